@@ -32,10 +32,9 @@ class Scratch:
         return shutil.disk_usage(self.path).free < 2**16
 
     def fingerprint(self) -> object:
-        """Return a value that changes when any file does, other than `stdout` and `stderr`."""
-        return [
-            folders.fingerprint(folder, ("stdout", "stderr"), skip=mounts) for folder, mounts in self._mounts.items()
-        ]
+        """Return a value that changes when any file does, other than those of the standard streams."""
+        streams = ("stdin", "stdout", "stderr")
+        return [folders.fingerprint(folder, streams, skip=mounts) for folder, mounts in self._mounts.items()]
 
     def checkpoint(self) -> Checkpoint:
         """Save the present contents, other than `stdout` and `stderr`, so that they can be restored."""

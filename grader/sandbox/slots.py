@@ -201,7 +201,7 @@ class Slot:
         return {name: data for name, data in found.items() if data is not None}
 
     def fingerprint(self) -> object:
-        """Return a value that changes when any file in the scratch folder does, other than the printed output."""
+        """Return a value that changes when any file in the scratch folder does, other than the standard streams."""
         return self._launcher.scratch.fingerprint()
 
     def checkpoint(self) -> Checkpoint:

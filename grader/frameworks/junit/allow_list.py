@@ -1,12 +1,12 @@
-"""The allow-list for bytecode in a suite's JVM. Anything beyond it could reach the tests or the harness."""
+"""The allow-list for code in a suite's JVM. Anything beyond it could reach the tests or the harness."""
 
 import functools
 import os
 import zipfile
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from grader.frameworks.junit.classfiles import NATIVE, ClassFile, top_level_class
 from grader.languages.java import junit
+from grader.languages.java.symbols import Symbols, top_level_class
 
 _MAX_NAMED = 5
 _JDK = ("java.", "javax.", "jdk.", "sun.", "com.sun.", "org.w3c.", "org.xml.", "org.ietf.", "netscape.")
@@ -22,10 +22,11 @@ _PACKAGES = """java.lang java.lang.annotation java.lang.ref java.lang.runtime ja
     javax.swing.filechooser javax.swing.plaf javax.swing.plaf.basic javax.swing.plaf.metal javax.swing.plaf.nimbus
     javax.swing.table javax.swing.text javax.swing.tree javax.swing.undo javax.xml.parsers org.w3c.dom org.xml.sax
     org.xml.sax.helpers com.sun.net.httpserver"""
-# Outside those: what the compiler uses for lambdas and for joining strings, making a generic array, and observers.
-_CLASSES = """java.lang.invoke.LambdaMetafactory java.lang.invoke.StringConcatFactory java.lang.invoke.SerializedLambda
-    java.lang.invoke.ConstantBootstraps java.lang.reflect.Array java.beans.PropertyChangeEvent
-    java.beans.PropertyChangeListener java.beans.PropertyChangeSupport"""
+# Outside those: making a generic array, observers, and what allowed classes inherit.
+_CLASSES = """java.lang.reflect.Array java.beans.PropertyChangeEvent java.beans.PropertyChangeListener
+    java.beans.PropertyChangeSupport java.nio.channels.spi.AbstractInterruptibleChannel
+    java.nio.channels.spi.AbstractSelectableChannel javax.security.auth.Destroyable
+    javax.swing.plaf.synth.SynthLookAndFeel javax.swing.plaf.synth.SynthStyle"""
 _RESOURCES = "getResource getResourceAsStream"
 # Inside those: the classes of which only some members may be used.
 _RESTRICTED_CLASSES = {
@@ -52,30 +53,30 @@ _ASSERTIONS = ("org.junit.Assert", "org.junit.jupiter.api.Assertions", "junit.fr
 # These have reflection of their own.
 _INSIDE_JUNIT = ("org.junit.platform.", "org.junit.internal.", "org.junit.runners.model.", "org.junit.jupiter.engine.")
 _SIGNS_OF_REFLECTION = (b"setAccessible", b"trySetAccessible", b"defineClass", b"sun/misc/Unsafe")
-_NO_LIBRARY = (*_JDK, *junit.PACKAGES, "rungrader.", "javafx.", "[")  # JavaFX counts as part of the platform.
+_NO_LIBRARY = (*_JDK, *junit.PACKAGES, "rungrader.", "javafx.")  # JavaFX counts as part of the platform.
 
 
-def findings_in_code(classes: Mapping[str, ClassFile], tests: Collection[str]) -> list[str]:
-    """Describe each thing that a student's classes do beyond the allow-list. `tests` names the suite's classes."""
-    found = list(_findings(classes, junit.PACKAGES))
-    used = set()
-    for name, file in classes.items():
-        used |= {owner for owner, _ in file.uses if top_level_class(owner) != top_level_class(name)}
-    for name in classes:
+def findings_in_code(symbols: Symbols, own: Collection[str], tests: Collection[str]) -> list[str]:
+    """Describe each thing that the student's `own` classes do beyond the allow-list. `tests` are the suite's."""
+    found = list(_findings(symbols, own, junit.PACKAGES))
+    used = {
+        each.owner
+        for each in symbols.references
+        if each.user in own and top_level_class(each.owner) != top_level_class(each.user)
+    }
+    for name in sorted(own):
         if (name in tests and name in used) or name.startswith((*junit.PACKAGES, "rungrader.")):
             found.append(f"{name} has the name of a class of the tests")
     return found
 
 
-def findings_by_library(
-    classes: Mapping[str, ClassFile], provided: Mapping[str, ClassFile], jars: Sequence[str]
-) -> dict[str, str]:
-    """Return each provided class or jar that `classes` use and that could reflect for them, with one such use."""
-    used = {owner: name for name, file in classes.items() for owner, _ in file.uses if owner not in classes}
+def findings_by_library(symbols: Symbols, own: Collection[str], jars: Sequence[str]) -> dict[str, str]:
+    """Return each provided class or jar that the `own` classes use and that could reflect for them, with one use."""
+    used = {each.owner: each.user for each in symbols.references if each.is_executed and each.user in own}
     found: dict[str, str] = {}
     for owner, user in sorted(used.items()):
-        if owner in provided:
-            libraries = [owner] if any(_findings({owner: provided[owner]}, ())) else []
+        if owner in symbols.declarations:
+            libraries = [owner] if owner not in own and any(_findings(symbols, [owner], ())) else []
         elif not owner.startswith(_NO_LIBRARY):
             libraries = [os.path.basename(jar) for jar in jars if owner in _classes_if_it_reflects(jar)]
         else:
@@ -94,9 +95,9 @@ def _classes_if_it_reflects(jar: str) -> frozenset[str]:
     return frozenset(path.removesuffix(".class").replace("/", ".") for path in paths)
 
 
-def forbidden_in_tests(classes: Mapping[str, ClassFile]) -> str:
+def forbidden_in_tests(tests: Symbols) -> str:
     """Describe what a student's tests use with which they could read a solution, or return ""."""
-    return summarize(_findings(classes, _INSIDE_JUNIT))
+    return summarize(_findings(tests, tests.declarations, _INSIDE_JUNIT))
 
 
 def summarize(findings: Iterable[str]) -> str:
@@ -106,16 +107,17 @@ def summarize(findings: Iterable[str]) -> str:
     return "; ".join(found[:_MAX_NAMED] + more)
 
 
-def _findings(classes: Mapping[str, ClassFile], closed_packages: tuple[str, ...]) -> Iterator[str]:
-    """Describe each native method, and each use of a member that is not allowed or is in `closed_packages`."""
-    for name, file in classes.items():
-        for member in file.members:
-            if member.flags & NATIVE:
-                yield f"{_display_name(name)} has the native method {member.name}"
-        for owner, used in (*file.uses, *((interface, "<init>") for interface in file.parents[1:])):
-            is_closed = owner.startswith(closed_packages) and owner not in _ASSERTIONS
-            if owner not in classes and (is_closed or not _is_allowed(owner, used)):
-                yield f"{_display_name(name)} uses {owner}" + ("" if used == "<init>" else f".{used}")
+def _findings(symbols: Symbols, classes: Collection[str], closed_packages: tuple[str, ...]) -> Iterator[str]:
+    """Describe each native method of `classes`, and each use by them of what is not allowed or in `closed_packages`."""
+    for name, members in symbols.declarations.items():
+        for member, declaration in members:
+            if name in classes and "native" in declaration.split():
+                yield f"{_display_name(name)} has the native method {member}"
+    for each in symbols.references:
+        if each.is_executed and each.user in classes and each.owner not in classes:
+            is_closed = each.owner.startswith(closed_packages) and each.owner not in _ASSERTIONS
+            if is_closed or not _is_allowed(each.owner, each.member):
+                yield f"{_display_name(each.user)} uses {each.owner}.{each.member}".removesuffix(".<init>")
 
 
 def _is_allowed(owner: str, member: str) -> bool:

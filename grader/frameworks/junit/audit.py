@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from grader.frameworks.junit import allow_list, classfiles, data_files, outlines
-from grader.frameworks.junit.build import BuiltSuite
+from grader.frameworks.junit import allow_list, data_files
+from grader.frameworks.junit.build import BuiltSuite, words_in
 from grader.frameworks.junit.client import HarnessResponse
 from grader.frameworks.junit.info import JUnitInfo
 from grader.frameworks.junit.order import JUnitAddress
+from grader.languages.java.symbols import simple_name
 from grader.model.suites import Test, TestOutcome, TestStatus
 
 _EVADES = "the code cannot be watched for a false `equals` or for reading the tests' files"
@@ -17,16 +18,14 @@ def record_reference(reference: BuiltSuite) -> JUnitInfo:
 
     A student bundle holds it, so it has no class of the reference's that the tests do not name.
     """
-    words = outlines.words_in(reference.sources.values())
-    stateful = [name for name in classfiles.with_fields(reference.classes) if outlines.is_named(name, words)]
+    words = {word for word in words_in(reference.sources.values()) if not word.isdigit()}  # as in `Box$1`
+    stateful = sorted(name for name in reference.code.symbols.with_fields if simple_name(name) in words)
     return JUnitInfo(stateful=stateful, libraries=sorted(_reflecting_libraries(reference)))
 
 
 def _reflecting_libraries(built: BuiltSuite) -> dict[str, str]:
     """Return each provided class or jar that the code uses and that uses reflection, with a description of one use."""
-    own = built.own_classes
-    provided = {name: file for name, file in built.classes.items() if name not in own}
-    return allow_list.findings_by_library(own, provided, built.program.jars)
+    return allow_list.findings_by_library(built.code.symbols, built.own_classes, built.program.jars)
 
 
 def screen(built: BuiltSuite, info: JUnitInfo) -> str:
@@ -34,9 +33,9 @@ def screen(built: BuiltSuite, info: JUnitInfo) -> str:
 
     A library that the reference uses too is part of the task, and is allowed.
     """
-    found = allow_list.findings_in_code(built.own_classes, built.tests.classes)
+    found = allow_list.findings_in_code(built.code.symbols, built.own_classes, built.tests.classes)
     found += [use for library, use in _reflecting_libraries(built).items() if library not in info.libraries]
-    if built.evades_audit:
+    if built.code.evades_audit:
         found.append(_EVADES)
     if not found:
         return ""

@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -10,17 +10,17 @@ from typing import Any, NamedTuple
 from grader.frameworks.junit.build import BuiltSuite
 from grader.frameworks.junit.reports import ReportParser
 from grader.languages.java.instances import check_threads
-from grader.languages.java.jvm_pool import JvmPool, first_attempt_limits
+from grader.languages.java.jvm_pool import first_attempt_limits
 from grader.languages.java.launcher import with_jvm_overhead
+from grader.languages.java.runner import JavaRunner
 from grader.model.assignment import Limits
 from grader.model.observation import StepOutcome, Stop
 from grader.model.suites import Test, TestOutcome, TestStatus
 from grader.protocol import replies
-from grader.sandbox import Launch, Process
+from grader.sandbox import Process
 
 _GARBLED = TestOutcome(TestStatus.FAILED, StepOutcome(stop=Stop.GARBLED))
 _CONTINUE = b'{"op":"continue"}'
-LaunchFactory = Callable[[Limits, bool], Launch]  # It is told whether to leave out the optimising compiler.
 
 
 class HarnessResponse(NamedTuple):
@@ -37,12 +37,12 @@ class HarnessResponse(NamedTuple):
 class HarnessClient:
     """Sends requests to the JVM of one slot, with freshly loaded classes for each."""
 
-    def __init__(self, built: BuiltSuite, jvms: JvmPool, slot: int, launcher: LaunchFactory, hidden: bool) -> None:
+    def __init__(self, built: BuiltSuite, java: JavaRunner, slot: int, hidden: bool) -> None:
         self._built = built
         self._reports = ReportParser(built)
-        self._jvms = jvms
+        self._java = java
+        self._jvms = java.jvms
         self._slot = slot
-        self._launcher = launcher
         self._hidden = hidden
 
     def end_jvm(self) -> None:
@@ -63,7 +63,8 @@ class HarnessClient:
     def _ask_once(self, request: Mapping[str, Any], test: Test, limits: Limits, is_quick: bool) -> HarnessResponse:
         """Send a request to a JVM with a new class loader. Restart the clock when an earlier test starts or ends."""
         token = secrets.token_hex(16)
-        built, launch = self._built, self._launcher(limits, is_quick)
+        built = self._built
+        launch = self._java.launcher.for_tests(self._java.sandbox.slot(self._slot).scratch, limits, is_quick)
         is_reusable = False
         try:
             process = self._jvms.acquire(self._slot, launch, limits, built.files, self._hidden, built.program)

@@ -25,7 +25,7 @@ def parse_test(row: Mapping[str, Any], asked: JUnitAddress, compiled: CompiledTe
     classes = row["class"].rpartition(".")[2].split("$")
     if classes[0] == PurePosixPath(file).stem:
         del classes[0]
-    line = compiled.methods.get(f"{row['home']}#{row['name'].partition('[')[0]}", 1)
+    line = compiled.symbols.method_lines.get(f"{row['home']}#{row['name'].partition('[')[0]}", 1)
     grading = dict(row["grading"])
     return Test(
         id=f"{PurePosixPath(file).name}::{'.'.join([*classes, row['name']])}",

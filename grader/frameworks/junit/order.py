@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from grader.frameworks.junit.classfiles import top_level_class
+from grader.languages.java.symbols import top_level_class
 from grader.model.suites import After, Test
 
 _NUMBER = re.compile(r"(?<=#)\d+(?=]|$)")

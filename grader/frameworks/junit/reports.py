@@ -6,9 +6,9 @@ import textwrap
 from collections.abc import Mapping
 from typing import Any
 
-from grader.frameworks.junit import classfiles, outlines
 from grader.frameworks.junit.build import BuiltSuite
 from grader.frameworks.junit.info import ExpectedUse
+from grader.languages.java.symbols import simple_name, top_level_class
 from grader.model.errors import Location
 from grader.model.observation import StepOutcome, Stop
 from grader.model.suites import Statement, Test, TestOutcome, TestStatus
@@ -63,11 +63,11 @@ class ReportParser:
         summary = _clean_message("; ".join(" ".join(row.split()) for row in message.split("\n")))
         lacking = self._lacking_uses(where)
         lines = [f"The test does not compile with this code: {clip(summary, 500)}"]
-        if lacking and lacking[0].owner not in self._built.classes:
+        if lacking and lacking[0].owner not in self._built.program.classes:
             lines = ["The test uses a class that is not there."]
         for use in lacking:
-            owner = classfiles.simple_name(use.owner)
-            if problem := self._built.unbuilt.get(classfiles.top_level_class(use.owner)):
+            owner = simple_name(use.owner)
+            if problem := self._built.unbuilt.get(top_level_class(use.owner)):
                 lines = [f"The test needs {owner}. {problem}"]
                 break
             lines.append(f"It needs `{use.declaration}`" + (f" in {owner}." if use.member else "."))
@@ -97,9 +97,13 @@ class ReportParser:
 
         Missing classes are the most telling, then members, and then classes whose headings differ.
         """
-        classes = self._built.classes
-        uses = self._built.expected_uses.get(str(where), ())
-        lacking = [use for use in uses if not set(use.shapes) <= set(outlines.shapes(classes, use.owner, use.member))]
+        classes = self._built.code.symbols.declarations
+        uses = dict.fromkeys(self._built.expected_uses.get(str(where), ()))
+        lacking = [
+            use
+            for use in uses
+            if all(_shape(use.declaration) != _shape(declaration) for _, declaration in classes.get(use.owner, ()))
+        ]
         missing_classes = [use for use in lacking if use.owner not in classes and not use.member]
         members = [use for use in lacking if use.member]
         return (missing_classes or members or lacking)[:_MAX_WANTED]
@@ -128,9 +132,14 @@ class ReportParser:
         return Statement(where, clip(textwrap.dedent("\n".join(lines)).strip(), 1000))
 
 
+def _shape(declaration: str) -> str:
+    """Return a declaration without what students may name freely: parameters, and type variables like `T`."""
+    return re.sub(r" \w+(?=[,)])|\b[A-Z]\b(?!\(|$)", "", declaration)
+
+
 def _title(use: ExpectedUse) -> str:
     """Return a name like `Box.size`, or just `Box` for the class or its constructor."""
-    owner = classfiles.simple_name(use.owner)
+    owner = simple_name(use.owner)
     return owner if use.member in ("", "<init>") else f"{owner}.{use.member}"
 
 

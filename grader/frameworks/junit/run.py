@@ -7,12 +7,13 @@ from itertools import chain
 from typing import NamedTuple
 
 from grader.frameworks.framework import SuiteRun
-from grader.frameworks.junit import allow_list, audit, classfiles, data_files, discovery, order, selection
+from grader.frameworks.junit import allow_list, audit, data_files, discovery, order, selection
 from grader.frameworks.junit.build import BuiltSuite
 from grader.frameworks.junit.client import HarnessClient, HarnessResponse
 from grader.frameworks.junit.info import JUnitInfo
 from grader.frameworks.junit.order import JUnitAddress
 from grader.frameworks.junit.reports import ReportParser
+from grader.languages.java.symbols import top_level_class
 from grader.model.assignment import Limits
 from grader.model.errors import Location
 from grader.model.observation import StepOutcome, Stop
@@ -51,7 +52,7 @@ class JUnitRun(SuiteRun):
         numbers = built.tests.lost if built.is_student_suite else range(len(built.tests.errors))
         errors = [ReportParser(built).uncompiled(number, []) for number in numbers]
         if built.is_student_suite:
-            forbidden = allow_list.forbidden_in_tests(classfiles.read_all(built.tests.classes))
+            forbidden = allow_list.forbidden_in_tests(built.tests.symbols)
             if forbidden:
                 message = f"Tests may not do this here: {forbidden}."
                 return CollectedSuite(errors=(TestOutcome(TestStatus.FAILED, message=message),))
@@ -62,7 +63,7 @@ class JUnitRun(SuiteRun):
         every, responses = self._list()
         errors += [response.outcome for response in responses if response.outcome.status is TestStatus.FAILED]
         tests = sorted((test for test in every if is_selected(test.id)), key=lambda test: (test.file, test.where))
-        with_tests = {classfiles.top_level_class(JUnitAddress.of(test).root) for test in every}
+        with_tests = {top_level_class(JUnitAddress.of(test).root) for test in every}
         info = replace(
             audit.record_reference(built),
             roots=list(built.roots),

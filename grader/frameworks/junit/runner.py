@@ -1,10 +1,9 @@
 """Making the runs of JUnit suites, with the compiler and the JVMs of a `JavaRunner`."""
 
 import threading
-from functools import partial
 
 from grader.frameworks.framework import SuiteRun, SuiteRunner
-from grader.frameworks.junit.build import BuiltSuite, SuiteBuilder
+from grader.frameworks.junit.build import BuiltSuite, build_suite
 from grader.frameworks.junit.client import HarnessClient
 from grader.frameworks.junit.run import JUnitRun
 from grader.languages import Runner
@@ -20,7 +19,6 @@ class JUnitRunner(SuiteRunner):
     def __init__(self, java: Runner) -> None:
         assert isinstance(java, JavaRunner)
         self._java = java
-        self._builder = SuiteBuilder(java.compiler, java.launcher.junit, java.launcher.tools)
         self._lock = threading.Lock()
         self._solutions: dict[str, JavaCode] = {}  # by a digest of their files
         self._built: dict[object, BuiltSuite] = {}  # by the files of each suite, and any solution that it runs on
@@ -51,9 +49,7 @@ class JUnitRunner(SuiteRunner):
         """Return a run of the suite on `code`. The suite is compiled only once for each `key`."""
         with self._lock:
             if key not in self._built:
-                self._built[key] = self._builder.build(suite, code)
+                self._built[key] = build_suite(self._java, suite, code)
             built = self._built[key]
-        java = self._java
-        launcher = partial(java.launcher.for_tests, java.sandbox.slot(slot).scratch, is_reusable=built.is_reusable)
-        client = HarnessClient(built, java.jvms, slot, launcher, settings.hidden)
+        client = HarnessClient(built, self._java, slot, settings.hidden)
         return JUnitRun(suite, built, client, settings.limits)

@@ -6,9 +6,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
+from grader.languages.files import replaced_note
 from grader.languages.java import required_names, types
 from grader.languages.java.launcher import JvmLauncher
-from grader.languages.java.provided import ProvidedCopy, ProvidedFiles
+from grader.languages.java.provided import ProvidedFiles
+from grader.languages.java.symbols import Symbols
 from grader.model.api import Api, Signature, bare_name
 from grader.model.assignment import Assignment, Entry, Limits
 from grader.model.errors import GraderError, Location
@@ -43,6 +45,7 @@ class HarnessProgram(NamedTuple):
 class CompiledCode(NamedTuple):
     build: Build
     program: HarnessProgram = HarnessProgram()
+    symbols: Symbols = Symbols()
     reusable: bool = False  # A new class loader is enough to start it afresh.
     evades_audit: bool = False  # It has code that a suite's audit cannot watch.
 
@@ -66,7 +69,6 @@ class JavaCompiler:
         self._has_suites = assignment.has_suites
         self._required_names = required_names.find_required_names(assignment, entry)
         self._entry = entry
-        self._provided = provided
         self._provided_texts = {name: decode(data) for name, data in provided.sources.items()}
         self._process: Process | None = None
 
@@ -106,7 +108,7 @@ class JavaCompiler:
         sources: dict[str, str] = {}
         for name in reply["files"]:
             sources.setdefault(PurePosixPath(name).name, texts[name])
-        replaced = [note for row in reply["copies"] for note in ProvidedCopy(*row).notes(submission, self._provided)]
+        replaced = [_note_on_copy(*row) for row in reply["copies"]]
         if errors:
             problem = self._explain_errors(errors, texts, reply["has_syntax_errors"])
             return CompiledCode(Build(problem, tuple(dict.fromkeys(replaced)), sources))
@@ -134,17 +136,20 @@ class JavaCompiler:
             class_path=self._launcher.junit.class_path,
             required=self._required_names,
         )
-        return CompiledCode(build, program, reply["reusable"], reply["evades_audit"])
+        symbols = Symbols.from_json(reply["symbols"])
+        calls_jars = bool(program.jars) and not reply["defines_roots"]  # Cases may call a jar directly.
+        return CompiledCode(build, program, symbols, symbols.can_share_jvm() and not calls_jars, reply["evades_audit"])
 
     def describe(self, submission: Submission) -> dict[str, Any]:
-        """Return the members of a request that give a submission's sources, the provided ones, and the entry's name."""
+        """Return the members of a request that give a submission's sources, the course's code and the entry's name."""
         files = {
             name: decode(data)
             for name, data in submission.files.items()
             if name.lower().endswith(".java") and len(data) <= _MAX_SOURCE_SIZE
         }
         package, _, name = self._entry.name.rpartition(".")
-        return {"files": files, "provided": self._provided_texts, "package": package, "class": name}
+        request = {"files": files, "provided": self._provided_texts, "package": package, "class": name}
+        return request | {"class_path": self._launcher.junit.class_path}
 
     def ask(self, request: dict[str, Any]) -> Any:
         """Send a request and return the decoded reply, or None if the compiler runs out of time, memory or stack."""
@@ -213,6 +218,13 @@ class JavaCompiler:
         texts = self._provided_texts if error.is_provided else student_texts
         line = Build(sources=texts).source_line(Location(error.path, error.line))
         return f"{PurePosixPath(error.path).name} line {error.line}:    {clip(line, 200)}\n{clip(error.message, 1000)}"
+
+
+def _note_on_copy(file: str, name: str, provided_file: str) -> str:
+    """Return the note that the course's class `name` replaced that in `file`. `provided_file` is "" for a jar's."""
+    if not provided_file:
+        return f"Your {file} defines {name}, which the course provides in a jar. The course's was used."
+    return replaced_note(file if file == provided_file else f"class {name} in {file}")
 
 
 def _parse_functions(rows: list[Any], api: Api, entry_class: str) -> tuple[Function, ...]:

@@ -22,7 +22,7 @@ _HOW_TO_INSTALL = (
 # It leaves out the optimising compiler, which costs a short run more than it saves.
 QUICK_JIT = "-XX:TieredStopAtLevel=1"
 _TOOLS = Path(__file__).with_name("tools")
-_BASE_TOOLS = (".", "compiler", "harness", "junit")  # the folders of those that need no jar to compile
+BASE_TOOLS = (".", "compiler", "harness", "junit")  # the folders of those that need no jar to compile
 _JAVAC_OPTIONS = (f"-J{QUICK_JIT}", "-proc:none", "-nowarn", "-encoding", "UTF-8", "-XDstringConcat=inline")
 _FONTS = ("/etc/fonts", "/usr/share/fonts", "/usr/share/fontconfig", "/usr/local/share/fonts", "/var/cache/fontconfig")
 
@@ -111,14 +111,13 @@ def from_javac(javac: str) -> Jdk:
     return Jdk(home, release)
 
 
-def compile_tools(jdk: Jdk, part: str = "", class_path: Sequence[Path] = ()) -> tuple[Path, bool]:
+def compile_tools(jdk: Jdk, folders: Sequence[str] = BASE_TOOLS, class_path: Sequence[Path] = ()) -> tuple[Path, bool]:
     """Return the folder of the compiled tools, and whether the caller must remove it as no cache could be written.
 
-    With `part`, it is that of an adapter such as `junit5`, which needs the other tools and the jars in `class_path`.
+    `folders` may name adapters such as `junit5`, which need the other tools and JUnit's jars in `class_path`.
     """
-    base = sorted(path for folder in _BASE_TOOLS for path in (_TOOLS / folder).glob("*.java"))
-    sources = sorted((_TOOLS / part).glob("*.java")) if part else base
-    inputs = {*sources, *base, *filter(Path.is_file, class_path)}
+    sources = sorted(path for folder in folders for path in (_TOOLS / folder).glob("*.java"))
+    inputs = [*sources, *_TOOLS.rglob("*.java"), *filter(Path.is_file, class_path)]
     contents = sorted(map(Path.read_bytes, inputs))
     digest = hashlib.sha256(b"".join([jdk.release.encode(), *contents])).hexdigest()[:20]
     return cache.get_or_fill_folder(

@@ -20,7 +20,7 @@ class _Jvm(NamedTuple):
     launch: Launch
     limits: Limits
     files: Mapping[str, bytes]
-    folder: object  # the state of the working folder before any student code ran
+    folder: object = None  # the state of the working folder before any student code ran
     hidden: bool = False  # It has seen a hidden case.
     program: HarnessProgram | None = None  # the last that it was sent
 
@@ -42,20 +42,18 @@ class JvmPool:
         limits: Limits,
         files: Mapping[str, bytes],
         hidden: bool,
-        program: HarnessProgram | None = None,
+        program: HarnessProgram,
     ) -> Process:
-        """Return the slot's JVM with a new class loader and new streams, starting a new one if it cannot be reused.
-
-        `program` passes classes that must not be on a disk; without it, the harness reads those that `launch` names.
-        """
+        """Return the slot's JVM with `program` freshly loaded and new streams. Start one if it cannot be reused."""
         starting = with_jvm_overhead(limits)._replace(time=_TIME_TO_START)
         jvm = self._by_slot.get(slot)
         if not (jvm and jvm.can_serve(launch, starting, files, hidden) and _reload(jvm, program)):
             self.end(slot)
             process = self._sandbox.slot(slot).start(launch, starting, files)
-            jvm = self._by_slot[slot] = _Jvm(process, launch, starting, files, self._sandbox.slot(slot).fingerprint())
+            jvm = self._by_slot[slot] = _Jvm(process, launch, starting, files)
             if not _reload(jvm, program):
                 raise GraderError(f"The JVM did not start. {process.read_output()[1].decode(errors='replace')[:1000]}")
+            jvm = jvm._replace(folder=self._sandbox.slot(slot).fingerprint())
         self._by_slot[slot] = jvm._replace(hidden=jvm.hidden or hidden, program=program)
         return jvm.process
 
@@ -65,19 +63,21 @@ class JvmPool:
             self.end(slot)
 
     def end(self, slot: int) -> None:
+        """End the slot's JVM, if it has one."""
         if slot in self._by_slot:
             self._by_slot.pop(slot).process.close()
 
     def end_all(self) -> None:
+        """End every JVM, before the next submission."""
         self.have_long_cases = False
         for slot in list(self._by_slot):
             self.end(slot)
 
 
-def _reload(jvm: _Jvm, program: HarnessProgram | None) -> bool:
-    """Have the harness make a new class loader, for `program` if there is one. Return whether it answered."""
+def _reload(jvm: _Jvm, program: HarnessProgram) -> bool:
+    """Have the harness load `program` afresh, which is sent only if it is new. Return whether it answered."""
     request: dict[str, object] = {"op": "load"}
-    if program and program is not jvm.program:
+    if program is not jvm.program:
         request["program"] = program._asdict()
     jvm.process.clear_output()
     jvm.process.restart_clock(jvm.limits)

@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import tempfile
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -19,11 +20,7 @@ _OPTIONS = """-XX:+UseSerialGC -XX:-UsePerfData -XX:ActiveProcessorCount=2 -XX:-
     -Djdk.console=java.base"""
 # Identity hashes count up, so that in a new JVM they are the same on every run.
 _COUNTED_HASHES = ("-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=3")
-_SINGLE_USE = (
-    "-Drungrader.singleUse=true",
-    "--add-opens=java.base/java.io=ALL-UNNAMED",
-    "--add-opens=java.base/java.util.concurrent=ALL-UNNAMED",
-)
+_OPENS = ("--add-opens=java.base/java.io=ALL-UNNAMED", "--add-opens=java.base/java.util.concurrent=ALL-UNNAMED")
 _LINE_END = "-Dline.separator=\n"  # On Windows too, for the tools' replies and for what student code returns.
 # Java cannot renumber a descriptor. A shell moves the grader's two aside, so that /dev/stdin is the call's input.
 _MOVE_STREAMS = ("/bin/sh", "-c", ': >../stdin && exec "$@" 3<&0 4>&1 <../stdin >>../stdout', "sh")
@@ -59,13 +56,13 @@ class JvmLauncher:
         self.junit = junit.find(self.jars) if has_suites else junit.JUnitJars((), (), self.jars)
         installed = map(Path, self.junit.installed)  # Debian's jars are links to others in their folder.
         self._readable += {junit.SYSTEM if jar.parent == junit.SYSTEM else jar for jar in installed}
-        self.tools = [self._compile_tools("", [])]
-        class_path = list(map(Path, (*self.tools, *self.junit.class_path)))
-        self.tools += [self._compile_tools(f"junit{version}", class_path) for version in self.junit.versions]
+        self.tools = [self._compile_tools(jdk.BASE_TOOLS, ())]
+        if adapters := [f"junit{version}" for version in self.junit.versions]:
+            self.tools.append(self._compile_tools(adapters, (*self.tools, *self.junit.class_path)))
 
-    def _compile_tools(self, part: str, class_path: list[Path]) -> str:
-        """Compile a part of the tools unless it is cached, make its folder readable, and return that."""
-        folder, is_temporary = jdk.compile_tools(self._jdk, part, class_path)
+    def _compile_tools(self, folders: Sequence[str], class_path: Sequence[str]) -> str:
+        """Compile some of the tools unless they are cached, make their classes' folder readable, and return it."""
+        folder, is_temporary = jdk.compile_tools(self._jdk, folders, list(map(Path, class_path)))
         if is_temporary:
             self._closing.callback(shutil.rmtree, folder)
         self._readable.append(folder)
@@ -76,38 +73,31 @@ class JvmLauncher:
         return SandboxConfig({"MALLOC_ARENA_MAX": "2"}, tuple(self._readable), hides_processes=self._has_suites)
 
     def for_compiler(self) -> Launch:
-        args = ("-Xmx700m", "-Xss16m", jdk.QUICK_JIT, "rungrader.Compiler", *self.junit.class_path)
-        return self._java(*args, class_path=self.tools[:1])
+        return self._java("-Xmx700m", "-Xss16m", jdk.QUICK_JIT, "rungrader.Compiler", class_path=self.tools[:1])
 
-    def for_code(
-        self, mode: str, stage: Path, scratch: Path, limits: Limits, *, is_reusable: bool, is_quick: bool
-    ) -> Launch:
+    def for_code(self, mode: str, stage: Path, scratch: Path, limits: Limits, is_quick: bool = False) -> Launch:
         """Return the command that runs the submission in `stage`. `mode` is `calls`, `run` or `dialogue`."""
-        class_path = self.tools[:1]
-        if not is_reusable:  # Code that can share a JVM uses no jar, and cannot ask for a resource.
-            class_path += [*self.jars, str(stage / "resources"), "."]
-        launch = self._harness(mode, class_path, scratch, limits, is_reusable=is_reusable, is_quick=is_quick)
-        return launch._replace(argv=(*launch.argv, str(stage / "program.json")), announces_start=mode != "calls")
+        class_path = [self.tools[0], *self.jars, str(stage / "resources"), "."]
+        launch = self._harness(mode, class_path, scratch, limits, is_quick)
+        if mode == "calls":
+            return launch
+        return launch._replace(argv=(*launch.argv, str(stage / "program.json")), announces_start=True)
 
-    def for_tests(self, scratch: Path, limits: Limits, is_quick: bool, *, is_reusable: bool) -> Launch:
+    def for_tests(self, scratch: Path, limits: Limits, is_quick: bool) -> Launch:
         """Return the command that runs a suite. The tools come before JUnit, as one replaces a class of JUnit's."""
         class_path = [*self.tools, *self.junit.class_path, junit.RESOURCES, "."]
-        return self._harness("calls", class_path, scratch, limits, is_reusable=is_reusable, is_quick=is_quick)
+        return self._harness("calls", class_path, scratch, limits, is_quick)
 
-    def _harness(
-        self, mode: str, class_path: list[str], scratch: Path, limits: Limits, *, is_reusable: bool, is_quick: bool
-    ) -> Launch:
+    def _harness(self, mode: str, class_path: list[str], scratch: Path, limits: Limits, is_quick: bool) -> Launch:
         """Return the command that starts Harness.java. With `is_quick`, the JVM has no optimising compiler."""
         options = [f"-Xmx{heap_size(limits) // 1024}k", f"-Djava.io.tmpdir={scratch}", f"-Duser.home={scratch}"]
-        options += _COUNTED_HASHES
+        options += (*_COUNTED_HASHES, *_OPENS)
         shell: tuple[str, ...] = ()
         if is_quick:
             options.append(jdk.QUICK_JIT)
-        if not is_reusable:
-            options += _SINGLE_USE
-            if mode != "run" and sys.platform != "win32":
-                shell = _MOVE_STREAMS
-                options += _MOVED_STREAMS
+        if mode != "run" and sys.platform != "win32":
+            shell = _MOVE_STREAMS
+            options += _MOVED_STREAMS
         launch = self._java(*options, "rungrader.Harness", mode, class_path=class_path)
         return launch._replace(argv=shell + launch.argv)
 

@@ -6,9 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from grader.languages.files import is_same_text, replaced_note
 from grader.model.errors import GraderError
-from grader.model.submission import Submission
 
 
 class ProvidedFiles(NamedTuple):
@@ -37,24 +35,3 @@ class ProvidedFiles(NamedTuple):
             path.chmod(0o644)
             paths.append(str(path))
         return tuple(paths)
-
-
-class ProvidedCopy(NamedTuple):
-    """A class that a student defined though the course provides it."""
-
-    path: str
-    name: str
-    text: str  # of the class alone
-    provided_path: str  # empty if it is in a jar
-    provided_text: str
-
-    def notes(self, submission: Submission, provided: ProvidedFiles) -> list[str]:
-        """Return the note that the course's class was used instead, or none if the copy is unchanged."""
-        file = PurePosixPath(self.path).name
-        if not self.provided_path:
-            return [f"Your {file} defines {self.name}, which the course provides in a jar. The course's was used."]
-        if file == PurePosixPath(self.provided_path).name:
-            is_same = is_same_text(submission.files[self.path], provided.sources[self.provided_path])
-            return [] if is_same else [replaced_note(file)]
-        is_same = self.text.split() == self.provided_text.split()
-        return [] if is_same else [replaced_note(f"class {self.name} in {file}")]

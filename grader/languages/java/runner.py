@@ -17,12 +17,12 @@ from grader.languages.java.launcher import JvmLauncher, with_jvm_overhead
 from grader.languages.java.provided import ProvidedFiles
 from grader.languages.language import Runner
 from grader.model.actions import RunProgram
-from grader.model.assignment import Assignment, Entry, Limits, RunSettings
+from grader.model.assignment import Assignment, Entry, RunSettings
 from grader.model.submission import Build, Submission
 from grader.model.text import decode
 from grader.protocol.instance import Instance, RestartCase, case_files
 from grader.protocol.programs import ProgramInstance, may_hide_typing
-from grader.sandbox import Isolation, Launch, Sandbox
+from grader.sandbox import Isolation, Sandbox
 from grader.storage.assignment_files import read_data_files, read_provided_files
 
 _COMMENT = re.compile(r"//.*|/\*[\s\S]*?(?:\*/|\Z)")
@@ -107,7 +107,7 @@ class JavaRunner(Runner):
         sources = [*self.code.compiled.build.sources.values(), *map(decode, self._provided.sources.values())]
         asks_for_lines = run.typed is None or not any(map(_needs_terminal, sources))
         mode = "dialogue" if run.typed is not None and asks_for_lines else "run"
-        launch = self._launch(mode, slot, settings.limits, is_quick=False)
+        launch = self.launcher.for_code(mode, self.sandbox.stage, self.sandbox.slot(slot).scratch, settings.limits)
         launch = launch._replace(echoes=not asks_for_lines and may_hide_typing(sources))
         settings = settings._replace(limits=with_jvm_overhead(settings.limits))
         return JavaProgram(self.sandbox.slot(slot), launch, run, settings, self.code.files, asks_for_lines)
@@ -117,13 +117,13 @@ class JavaRunner(Runner):
         """Yield an instance in the slot's JVM, which is kept for the next case if nothing has made that unsafe."""
         limits, can_share = settings.limits, self.code.compiled.reusable
         is_quick = settings.can_start_over and can_share and not self.jvms.have_long_cases
-        launch = self._launch("calls", slot, limits, is_quick)
+        launch = self.launcher.for_code("calls", self.sandbox.stage, self.sandbox.slot(slot).scratch, limits, is_quick)
         files = case_files(self.code.files, settings.files)
         if is_quick:
             limits = first_attempt_limits(limits)
         is_reusable = False
         try:
-            process = self.jvms.acquire(slot, launch, limits, files, settings.hidden)
+            process = self.jvms.acquire(slot, launch, limits, files, settings.hidden, self.code.compiled.program)
             instance = JavaInstance(process, with_jvm_overhead(limits), is_first_attempt=is_quick)
             yield instance
             is_reusable = can_share and instance.is_healthy
@@ -132,13 +132,6 @@ class JavaRunner(Runner):
             raise
         finally:
             self.jvms.release(slot, is_reusable)
-
-    def _launch(self, mode: str, slot: int, limits: Limits, is_quick: bool) -> Launch:
-        """Return the command that runs the current submission on a slot."""
-        scratch, is_reusable = self.sandbox.slot(slot).scratch, self.code.compiled.reusable
-        return self.launcher.for_code(
-            mode, self.sandbox.stage, scratch, limits, is_reusable=is_reusable, is_quick=is_quick
-        )
 
     def close(self) -> None:
         self._closing.close()

@@ -19,6 +19,12 @@ final class Json {
         return (Map<String, Object>) new Json(text).value();
     }
 
+    /** Returns the member of a JSON object that is a list of strings. */
+    @SuppressWarnings("unchecked")
+    static List<String> strings(Map<?, ?> object, String key) {
+        return (List<String>) object.get(key);
+    }
+
     /** Returns an ordered map of alternating keys and values, which may be null. */
     static Map<String, Object> object(Object... keysAndValues) {
         Map<String, Object> map = new LinkedHashMap<>();
@@ -36,6 +42,7 @@ final class Json {
         return text.charAt(position);
     }
 
+    /** Reads the next value: a string, list, map, boolean, Long, Double or null. */
     private Object value() {
         char first = peek();
         if (first == '"') {
@@ -68,6 +75,7 @@ final class Json {
         return word.contains(".") || word.contains("e") ? (Object) Double.valueOf(word) : (Object) Long.valueOf(word);
     }
 
+    /** Reads the string that starts at the current quote, and undoes its escapes. */
     private String string() {
         StringBuilder result = new StringBuilder();
         for (position++; text.charAt(position) != '"'; position++) {
@@ -90,6 +98,7 @@ final class Json {
         return out.toString();
     }
 
+    /** Appends a value as JSON, in ASCII. */
     private static void write(Object value, StringBuilder out) {
         String separator = "";
         if (value instanceof String) {

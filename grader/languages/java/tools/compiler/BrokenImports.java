@@ -1,51 +1,46 @@
 package rungrader;
 
-import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.ImportTree;
-import com.sun.source.util.SourcePositions;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import javax.tools.Diagnostic;
-import javax.tools.JavaFileObject;
 
 /** Removes imports that do not compile and that nothing uses. Editors often add one, and it changes nothing. */
-final class BrokenImports {
+final class BrokenImports extends UnitScanner {
     /** The file, line and name of each import that was removed from a student's file. */
     final List<Object> removed = new ArrayList<>();
-    boolean removedAny;
+    private boolean removedAny;
     private boolean removedStar;
 
-    /** Blanks each import of `source` that has an error and whose name the file does not use. */
-    void removeFrom(Source source, CompilationUnitTree unit, Analysis analysis) {
-        SourcePositions positions = analysis.trees().getSourcePositions();
-        for (ImportTree each : unit.getImports()) {
-            String name = each.getQualifiedIdentifier().toString();
-            String simpleName = name.substring(name.lastIndexOf('.') + 1);
-            int start = (int) positions.getStartPosition(unit, each);
-            int end = (int) positions.getEndPosition(unit, each);
-            if (!source.simpleNames.contains(simpleName) && hasError(analysis, source, start, end)) {
-                source.blank(start, end);
-                if (!source.isProvided) {
-                    removed.add(List.of(source.name, unit.getLineMap().getLineNumber(start), name));
-                }
-                removedAny = true;
-                removedStar |= simpleName.equals("*");
-            }
-        }
+    BrokenImports(Analysis analysis) {
+        super(analysis);
     }
 
-    /** Returns whether a removed import with a star may have been used, given the analysis without it. */
-    boolean mayBeNeeded(Analysis without) {
-        return removedStar && without.errors().stream().anyMatch(error -> error.getCode().contains("cant.resolve"));
+    /** Returns the analysis without such imports, or the original one if a removed import with a star may be needed. */
+    Analysis removeAll(MemoryFileManager files) throws IOException {
+        if (!analysis.hasSyntaxErrors && !analysis.errors().isEmpty()) {
+            scanAll();
+        }
+        Analysis without = removedAny ? Analysis.typed(files, analysis.sources) : analysis;
+        boolean lacksName = without.errors().stream().anyMatch(error -> error.getCode().contains("cant.resolve"));
+        return removedStar && lacksName ? analysis : without;
     }
 
-    private static boolean hasError(Analysis analysis, Source source, int start, int end) {
-        for (Diagnostic<? extends JavaFileObject> error : analysis.errors()) {
-            boolean inFile = error.getSource() != null && error.getSource().toUri().equals(source.toUri());
-            if (inFile && start <= error.getPosition() && error.getPosition() < end) {
-                return true;
+    @Override
+    public Void visitImport(ImportTree node, Void nothing) {
+        String name = node.getQualifiedIdentifier().toString();
+        String simpleName = name.substring(name.lastIndexOf('.') + 1);
+        boolean hasError = analysis.errors().stream()
+                .filter(error -> error.getSource() != null && error.getSource().toUri().equals(source.toUri()))
+                .anyMatch(error -> start(node) <= error.getPosition() && error.getPosition() < end(node));
+        if (hasError && !source.simpleNames.contains(simpleName)) {
+            source.blank(start(node), end(node));
+            if (!source.isProvided) {
+                removed.add(List.of(source.name, startLine(node), name));
             }
+            removedAny = true;
+            removedStar |= simpleName.equals("*");
         }
-        return false;
+        return null;
     }
 }

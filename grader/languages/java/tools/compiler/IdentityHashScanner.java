@@ -3,24 +3,19 @@ package rungrader;
 import com.sun.source.tree.BinaryTree;
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompoundAssignmentTree;
-import com.sun.source.tree.ExpressionTree;
 import com.sun.source.tree.MemberReferenceTree;
-import com.sun.source.tree.MemberSelectTree;
 import com.sun.source.tree.MethodInvocationTree;
 import com.sun.source.tree.NewClassTree;
 import com.sun.source.tree.Tree;
-import com.sun.source.util.Trees;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import javax.lang.model.element.Element;
+import javax.lang.model.element.ElementKind;
 import javax.lang.model.element.ExecutableElement;
-import javax.lang.model.element.Modifier;
 import javax.lang.model.element.TypeElement;
-import javax.lang.model.element.VariableElement;
 import javax.lang.model.type.ArrayType;
 import javax.lang.model.type.DeclaredType;
-import javax.lang.model.type.TypeKind;
 import javax.lang.model.type.TypeMirror;
 import javax.lang.model.type.WildcardType;
 import javax.lang.model.util.ElementFilter;
@@ -30,193 +25,138 @@ import javax.lang.model.util.ElementFilter;
  * counts as stable only where the types prove it, so a raw or generic table is never stable.
  */
 final class IdentityHashScanner extends UnitScanner {
-    private static final Set<String> VALUES = ReuseChecker.words(
-            "String Boolean Character Byte Short Integer Long Float Double BigInteger BigDecimal BitSet");
-    /** Their hash is made of those of their contents. */
-    private static final Set<String> CONTAINERS = ReuseChecker.words("List ArrayList LinkedList Vector Stack Optional Entry "
-            + "SimpleEntry SimpleImmutableEntry Set HashSet LinkedHashSet TreeSet Map HashMap LinkedHashMap TreeMap");
-    private static final Set<String> TABLES = ReuseChecker.words("Set Map ConcurrentMap HashSet HashMap Hashtable WeakHashMap");
-    private static final Set<String> NEVER_STABLE = ReuseChecker.words("IdentityHashMap Properties");
-    private static final Set<String> HASHING = ReuseChecker.words("hash hashCode deepHashCode");
-    private static final Set<String> PRINTING = ReuseChecker.words("print println printf format formatted append valueOf");
+    // These match simple names of the JDK's classes and methods.
+    private static final String VALUES = "String|Boolean|Character|Byte|Short|Integer|Long|Float|Double|Big.*|BitSet";
+    private static final String CONTAINERS = ".*List|Vector|Stack|Optional|.*Entry|(LinkedHash|Hash|Tree)?(Set|Map)";
+    private static final String TABLES = "(Hash)?Set|(Concurrent|Hash|WeakHash)?Map|Hashtable";
+    private static final String HASHING = "hash|hashCode|deepHashCode";
+    private static final String PRINTING = "print|println|printf|format|formatted|append|valueOf";
+    /** The records whose fields are being checked. */
+    private final Set<Element> openRecords = new HashSet<>();
+    private boolean found;
 
-    boolean dependsOnHashes;
-    private final ReuseChecker reuse;
+    IdentityHashScanner(Analysis analysis) {
+        super(analysis);
+    }
 
-    IdentityHashScanner(Trees trees, ReuseChecker reuse) {
-        super(trees);
-        this.reuse = reuse;
+    /** Returns whether any of the sources makes an unstable table, or hashes or prints an object by its identity. */
+    boolean findsAny() {
+        scanAll();
+        return found;
     }
 
     @Override
-    public Void visitNewClass(NewClassTree node, Void nothing) {
-        dependsOnHashes |= isUnstableTable(trees.getTypeMirror(getCurrentPath()));
-        return super.visitNewClass(node, nothing);
-    }
-
-    @Override
-    public Void visitClass(ClassTree node, Void nothing) {
-        dependsOnHashes |= isUnstableTable(((TypeElement) currentElement()).getSuperclass());
-        return super.visitClass(node, nothing);
-    }
-
-    /** A reference to a method does not show the types that it will be used with. */
-    @Override
-    public Void visitMemberReference(MemberReferenceTree node, Void nothing) {
-        Element member = currentElement();
-        if (member instanceof ExecutableElement && !reuse.isOutsideJdk(member)) {
-            boolean constructs = node.getMode() == MemberReferenceTree.ReferenceMode.NEW;
-            dependsOnHashes |= constructs && isUnstableTable(member.getEnclosingElement().asType());
-            dependsOnHashes |= isStatic(member) && holdsUnstableTable(((ExecutableElement) member).getReturnType());
+    public Void scan(Tree node, Void nothing) {
+        if (node instanceof NewClassTree) {
+            found |= isUnstableTable(typeOf(node));
+        } else if (node instanceof ClassTree) {
+            found |= isUnstableTable(((TypeElement) element(node)).getSuperclass());
+        } else if (node instanceof MethodInvocationTree) {
+            checkCall((MethodInvocationTree) node);
+        } else if (node instanceof MemberReferenceTree) {
+            checkMethodReference((ExecutableElement) element(node));
+        } else if (node instanceof BinaryTree && node.getKind() == Tree.Kind.PLUS) {
+            found |= printsHash(typeOf(((BinaryTree) node).getLeftOperand()));
+            found |= printsHash(typeOf(((BinaryTree) node).getRightOperand()));
+        } else if (node instanceof CompoundAssignmentTree) {
+            found |= printsHash(typeOf(((CompoundAssignmentTree) node).getExpression()));
         }
-        dependsOnHashes |= HASHING.contains(node.getName().toString());
-        return super.visitMemberReference(node, nothing);
+        return super.scan(node, nothing);
     }
 
-    @Override
-    public Void visitMethodInvocation(MethodInvocationTree node, Void nothing) {
-        Element method = element(node.getMethodSelect());
-        if (method instanceof ExecutableElement) {
-            checkCall(node, method);
-        }
-        return super.visitMethodInvocation(node, nothing);
-    }
-
-    @Override
-    public Void visitBinary(BinaryTree node, Void nothing) {
-        if (node.getKind() == Tree.Kind.PLUS) {
-            dependsOnHashes |= printsHash(typeOf(node.getLeftOperand())) || printsHash(typeOf(node.getRightOperand()));
-        }
-        return super.visitBinary(node, nothing);
-    }
-
-    @Override
-    public Void visitCompoundAssignment(CompoundAssignmentTree node, Void nothing) {
-        dependsOnHashes |= printsHash(typeOf(node.getExpression()));
-        return super.visitCompoundAssignment(node, nothing);
+    /** Flags a method that may hash or make a table, as `X::method` does not show the types that it is used with. */
+    private void checkMethodReference(ExecutableElement method) {
+        found |= method.getSimpleName().toString().matches(HASHING);
+        found |= method.getKind() == ElementKind.CONSTRUCTOR && isUnstableTable(method.getEnclosingElement().asType());
+        found |= isInJdk(method) && isStatic(method) && holdsUnstableTable(method.getReturnType());
     }
 
     /** Flags a call that hashes or prints an object with an identity hash, or that returns a table of such objects. */
-    private void checkCall(MethodInvocationTree call, Element method) {
+    private void checkCall(MethodInvocationTree call) {
+        Element method = element(call.getMethodSelect());
         String name = method.getSimpleName().toString();
         if (call.getArguments().isEmpty() && !isStatic(method)) {
-            TypeMirror receiver = call.getMethodSelect() instanceof MemberSelectTree
-                    ? typeOf(((MemberSelectTree) call.getMethodSelect()).getExpression())
-                    : method.getEnclosingElement().asType();
-            dependsOnHashes |= name.equals("hashCode") && !isStable(receiver);
-            dependsOnHashes |= name.equals("toString") && printsHash(receiver);
-        }
-        if (reuse.isOutsideJdk(method)) {
-            return;
-        }
-        dependsOnHashes |= isStatic(method) && holdsUnstableTable(trees.getTypeMirror(getCurrentPath()));
-        boolean readsArrays = method.getEnclosingElement().getSimpleName().contentEquals("Arrays");
-        for (ExpressionTree argument : call.getArguments()) {
-            TypeMirror type = typeOf(argument);
-            if (HASHING.contains(name)) {
-                dependsOnHashes |= !isStable(readsArrays ? elementsOf(type, name.equals("deepHashCode")) : type);
-            } else if (PRINTING.contains(name) && !takesCharacters((ExecutableElement) method)) {
-                dependsOnHashes |= printsHash(type);
+            Tree receiver = beforeDot(call.getMethodSelect());
+            TypeMirror type = receiver == null ? method.getEnclosingElement().asType() : typeOf(receiver);
+            found |= name.equals("hashCode") && !isStable(type) || name.equals("toString") && printsHash(type);
+        } else if (isInJdk(method)) {
+            found |= isStatic(method) && holdsUnstableTable(typeOf(call));
+            boolean readsArrays = jdkName(method.getEnclosingElement().asType()).equals("Arrays");
+            boolean printsObjects = name.matches(PRINTING) && !method.toString().contains("(char[]");
+            for (Tree argument : call.getArguments()) {
+                TypeMirror type = typeOf(argument);
+                found |= printsObjects && printsHash(type);
+                TypeMirror hashed = readsArrays ? itemType(type, name.equals("deepHashCode")) : type;
+                found |= name.matches(HASHING) && !isStable(hashed);
             }
         }
     }
 
     /** Returns whether the type or one of its arguments is an unstable table, as `Collectors.groupingBy` may give. */
     private boolean holdsUnstableTable(TypeMirror type) {
-        if (!(type instanceof DeclaredType)) {
-            return false;
-        }
-        return isUnstableTable(type) || ((DeclaredType) type).getTypeArguments().stream().anyMatch(this::holdsUnstableTable);
+        return isUnstableTable(type) || typeArguments(type).stream().anyMatch(this::holdsUnstableTable);
     }
 
     /** Returns whether it is a hash table whose iteration order may depend on identity hashes. */
     private boolean isUnstableTable(TypeMirror type) {
-        String name = libraryName(type);
-        if (!TABLES.contains(name)) {
-            return NEVER_STABLE.contains(name);
+        if (jdkName(type).matches(TABLES)) {
+            return typeArguments(type).isEmpty() || !isStable(typeArguments(type).get(0));
         }
-        List<? extends TypeMirror> arguments = ((DeclaredType) type).getTypeArguments();
-        return arguments.isEmpty() || !isStable(arguments.get(0));
+        return jdkName(type).matches("IdentityHashMap|Properties");
     }
 
     /** Returns whether the type proves that `hashCode` depends only on an object's contents. */
     private boolean isStable(TypeMirror type) {
-        return isStable(type, new HashSet<>());
-    }
-
-    private boolean isStable(TypeMirror type, Set<Element> records) {
-        if (type instanceof WildcardType) {
-            return isStable(((WildcardType) type).getExtendsBound(), records);
+        TypeElement declared = classOf(type);
+        if (declared == null) {
+            boolean isBounded = type instanceof WildcardType && ((WildcardType) type).getExtendsBound() != null;
+            return isBounded ? isStable(((WildcardType) type).getExtendsBound()) : type.getKind().isPrimitive();
         }
-        if (type == null || type.getKind() != TypeKind.DECLARED) {
-            return type != null && type.getKind().isPrimitive();
+        if (jdkName(type).matches(CONTAINERS) && !typeArguments(type).isEmpty()) {
+            return typeArguments(type).stream().allMatch(this::isStable);
         }
-        TypeElement element = (TypeElement) ((DeclaredType) type).asElement();
-        if (!reuse.isOutsideJdk(element)) {
-            List<? extends TypeMirror> contents = ((DeclaredType) type).getTypeArguments();
-            if (CONTAINERS.contains(libraryName(type)) && !contents.isEmpty()) {
-                return contents.stream().allMatch(each -> isStable(each, records));
-            }
-            return VALUES.contains(libraryName(type));
+        if (!declared.getKind().name().equals("RECORD")) { // The calls in a `hashCode` are checked like any others.
+            return jdkName(type).matches(VALUES) || defines(declared, "hashCode()");
         }
-        if (!element.getKind().name().equals("RECORD")) {
-            return defines(element, "hashCode"); // The calls in that method are checked like any others.
+        if (!openRecords.add(declared)) { // It holds more of its own kind.
+            return true;
         }
-        if (records.add(element)) { // A record may hold more of its own kind.
-            for (VariableElement field : ElementFilter.fieldsIn(element.getEnclosedElements())) {
-                if (!isStatic(field) && !isStable(field.asType(), records)) {
-                    return false;
-                }
-            }
-        }
-        return true;
+        boolean hasStableFields = ElementFilter.fieldsIn(declared.getEnclosedElements()).stream()
+                .allMatch(field -> isStatic(field) || isStable(field.asType()));
+        openRecords.remove(declared);
+        return hasStableFields;
     }
 
     /** Returns whether a value of this type is certain to print like `Node@1b6d`. */
     private boolean printsHash(TypeMirror type) {
-        if (type == null || type.getKind() != TypeKind.DECLARED) {
+        TypeElement declared = classOf(type);
+        if (declared == null) {
             return type instanceof ArrayType;
         }
-        TypeElement element = (TypeElement) ((DeclaredType) type).asElement();
-        return reuse.isOutsideJdk(element) && element.getKind().name().equals("CLASS") && !defines(element, "toString");
+        return !isInJdk(declared) && declared.getKind() == ElementKind.CLASS && !defines(declared, "toString()");
     }
 
-    /** Returns whether a class outside the JDK has that method, or inherits it from another such class. */
-    private boolean defines(TypeElement type, String name) {
-        if (!reuse.isOutsideJdk(type) || type.getKind().isInterface()) {
+    /** Returns whether a class outside the JDK has a method like `toString()`, or inherits it from another such. */
+    private boolean defines(TypeElement type, String method) {
+        if (isInJdk(type) || type.getKind().isInterface()) {
             return false;
         }
-        for (ExecutableElement method : ElementFilter.methodsIn(type.getEnclosedElements())) {
-            if (method.getSimpleName().contentEquals(name) && method.getParameters().isEmpty()) {
-                return true;
-            }
-        }
-        return defines((TypeElement) ((DeclaredType) type.getSuperclass()).asElement(), name);
+        return type.getEnclosedElements().stream().anyMatch(each -> each.toString().equals(method))
+                || defines(classOf(type.getSuperclass()), method);
     }
 
     /** Returns the simple name of a class of the JDK, and "" for any other type. */
-    private String libraryName(TypeMirror type) {
-        if (type == null || type.getKind() != TypeKind.DECLARED) {
-            return "";
-        }
-        Element element = ((DeclaredType) type).asElement();
-        return reuse.isOutsideJdk(element) ? "" : element.getSimpleName().toString();
+    private String jdkName(TypeMirror type) {
+        return classOf(type) != null && isInJdk(classOf(type)) ? classOf(type).getSimpleName().toString() : "";
+    }
+
+    private static List<? extends TypeMirror> typeArguments(TypeMirror type) {
+        return type instanceof DeclaredType ? ((DeclaredType) type).getTypeArguments() : List.of();
     }
 
     /** Returns an array's component type (with `deep`, the innermost), and any other type itself. */
-    private static TypeMirror elementsOf(TypeMirror type, boolean deep) {
-        if (!(type instanceof ArrayType)) {
-            return type;
-        }
-        TypeMirror element = ((ArrayType) type).getComponentType();
-        return deep ? elementsOf(element, true) : element;
-    }
-
-    private static boolean takesCharacters(ExecutableElement method) {
-        return method.getParameters().get(0).asType().toString().equals("char[]");
-    }
-
-    private static boolean isStatic(Element member) {
-        return member.getModifiers().contains(Modifier.STATIC);
+    private static TypeMirror itemType(TypeMirror type, boolean deep) {
+        TypeMirror item = type instanceof ArrayType ? ((ArrayType) type).getComponentType() : type;
+        return deep && item instanceof ArrayType ? itemType(item, true) : item;
     }
 }

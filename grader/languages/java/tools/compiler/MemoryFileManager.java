@@ -20,6 +20,7 @@ import javax.tools.Diagnostic;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
 import javax.tools.JavaFileObject;
+import javax.tools.JavaFileObject.Kind;
 import javax.tools.SimpleJavaFileObject;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
@@ -34,7 +35,6 @@ class MemoryFileManager extends ForwardingJavaFileManager<StandardJavaFileManage
     final Map<String, String> library = new TreeMap<>();
     /** The top-level classes that students must write, which no jar may supply. */
     final Set<String> hiddenInJars = new HashSet<>();
-    private final Map<URI, Source> byUri = new TreeMap<>();
 
     MemoryFileManager(StandardJavaFileManager platform) {
         super(platform);
@@ -45,9 +45,7 @@ class MemoryFileManager extends ForwardingJavaFileManager<StandardJavaFileManage
     List<Source> add(Object files, Source.Role role) throws URISyntaxException {
         List<Source> added = new ArrayList<>();
         for (Map.Entry<String, String> file : ((Map<String, String>) files).entrySet()) {
-            Source source = new Source(file.getKey(), file.getValue(), role);
-            added.add(source);
-            byUri.put(source.toUri(), source);
+            added.add(new Source(file.getKey(), file.getValue(), role));
         }
         sources.addAll(added);
         return added;
@@ -56,17 +54,12 @@ class MemoryFileManager extends ForwardingJavaFileManager<StandardJavaFileManage
     /** Parses the sources, so that each records the names that it declares and mentions. */
     void index() throws IOException {
         Analysis parsed = new Analysis(this, sources);
-        parsed.units.forEach(unit -> sourceOf(unit.getSourceFile()).index(unit, parsed.trees().getSourcePositions()));
-    }
-
-    /** Returns the source behind one of javac's file objects, or the first source if it is unknown. */
-    Source sourceOf(JavaFileObject file) {
-        return file == null ? sources.get(0) : byUri.getOrDefault(file.toUri(), sources.get(0));
+        sources.forEach(source -> source.index(parsed.trees.getSourcePositions()));
     }
 
     /** Returns an error as a JSON row: its path, line and message, and whether it is in a provided file. */
     List<Object> describe(Diagnostic<? extends JavaFileObject> error) {
-        Source source = sourceOf(error.getSource());
+        Source source = Source.find(sources, error.getSource());
         return List.of(source.path, error.getLineNumber(), error.getMessage(Locale.ROOT), source.isProvided);
     }
 
@@ -82,8 +75,9 @@ class MemoryFileManager extends ForwardingJavaFileManager<StandardJavaFileManage
         return file instanceof Source || super.contains(location, file);
     }
 
+    /** Lists a package. On the class path, the classes of `library` are added, and `hiddenInJars` left out. */
     @Override
-    public Iterable<JavaFileObject> list(Location location, String inPackage, Set<JavaFileObject.Kind> kinds, boolean deep)
+    public Iterable<JavaFileObject> list(Location location, String inPackage, Set<Kind> kinds, boolean deep)
             throws IOException {
         if (location != StandardLocation.CLASS_PATH) {
             return super.list(location, inPackage, kinds, deep);
@@ -108,8 +102,8 @@ class MemoryFileManager extends ForwardingJavaFileManager<StandardJavaFileManage
     }
 
     @Override
-    public JavaFileObject getJavaFileForOutput(Location location, String name, JavaFileObject.Kind kind, FileObject from) {
-        origins.put(name, sourceOf((JavaFileObject) from));
+    public JavaFileObject getJavaFileForOutput(Location location, String name, Kind kind, FileObject from) {
+        origins.put(name, Source.find(sources, from));
         return new ClassFile(name);
     }
 

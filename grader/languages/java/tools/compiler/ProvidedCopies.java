@@ -2,6 +2,7 @@ package rungrader;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,8 +11,8 @@ import javax.tools.StandardLocation;
 
 /** Removes a student's copies of provided classes from the student's files, so that the course's are used. */
 final class ProvidedCopies {
-    /** For each copy: its file's path, its name, its text, and then the course's path and text, which are empty for a jar's. */
-    final List<Object> removed = new ArrayList<>();
+    /** For each copy that may differ: its file's name, its own name, and the course's file's, or "" for a jar. */
+    final List<Object> changed = new ArrayList<>();
     private final MemoryFileManager files;
     private final String entry;
 
@@ -36,16 +37,19 @@ final class ProvidedCopies {
             for (String name : List.copyOf(source.topLevel)) {
                 Source original = provided.get(source.qualify(name));
                 if (original != null) {
-                    removed.add(List.of(source.path, name, source.textOf(name), original.path, original.textOf(name)));
+                    if (!Arrays.equals(source.textOf(name).split("\\s+"), original.textOf(name).split("\\s+"))) {
+                        changed.add(List.of(source.name, name, original.name));
+                    }
                     source.remove(name);
                 } else if (!name.equals(entry) && isInJar(source.qualify(name))) {
-                    removed.add(List.of(source.path, name, source.textOf(name), "", ""));
+                    changed.add(List.of(source.name, name, ""));
                     source.remove(name);
                 }
             }
         }
     }
 
+    /** Returns whether a jar supplies the class with this qualified name. */
     private boolean isInJar(String name) throws IOException {
         return !files.hiddenInJars.contains(name)
                 && files.getJavaFileForInput(StandardLocation.CLASS_PATH, name, JavaFileObject.Kind.CLASS) != null;

@@ -1,17 +1,15 @@
 package rungrader;
 
 import com.sun.source.tree.*;
-import com.sun.source.util.*;
 import java.util.*;
 import javax.lang.model.element.*;
-import javax.lang.model.type.DeclaredType;
 import javax.lang.model.type.TypeMirror;
 import javax.lang.model.util.ElementFilter;
-import javax.lang.model.util.Elements;
 
 /** Collects what source rules need from javac's typed syntax trees: methods, calls, constructs and imports. */
 final class RuleScanner extends UnitScanner {
-    private static final Set<String> EXITS = Set.of("java.lang.System.exit", "java.lang.Runtime.exit", "java.lang.Runtime.halt");
+    private static final Set<String> EXITS =
+            Set.of("java.lang.System.exit", "java.lang.Runtime.exit", "java.lang.Runtime.halt");
     /** What the library calls on an object that is handed to it as work to do. */
     private static final Set<String> TASKS = Set.of("run", "call", "compute", "apply", "accept");
     /** By the name of each Tree.Kind, as JDK 11 lacks some of them. */
@@ -32,6 +30,7 @@ final class RuleScanner extends UnitScanner {
             Map.entry("THROW", List.of("throw")),
             Map.entry("ASSERT", List.of("assert")));
 
+    /** A method, a constructor, or a field that holds a lambda. */
     private static final class Function {
         String file;
         long line;
@@ -40,10 +39,7 @@ final class RuleScanner extends UnitScanner {
         final Set<Element> mayCall = new LinkedHashSet<>();
     }
 
-    private final Elements elements;
     private final String entry;
-    private final ReuseChecker reuse;
-    private final IdentityHashScanner hashes;
     private final Map<Element, Function> functions = new LinkedHashMap<>();
     private final List<Object> uses = new ArrayList<>();
     private final List<Object> imports = new ArrayList<>();
@@ -51,41 +47,15 @@ final class RuleScanner extends UnitScanner {
     private final List<String> enclosingNames = new ArrayList<>();
     private String header;
 
-    RuleScanner(JavacTask task, String entry) {
-        super(Trees.instance(task));
+    /** `entry` is the qualified name of the entry class. */
+    RuleScanner(Analysis analysis, String entry) {
+        super(analysis);
         this.entry = entry;
-        elements = task.getElements();
-        reuse = new ReuseChecker(elements);
-        hashes = new IdentityHashScanner(trees, reuse);
     }
 
-    /** Records a file's top-level classes as the student's or the course's. Call it for all before any scan. */
-    void registerClasses(CompilationUnitTree next, Source file) {
-        for (Tree type : next.getTypeDecls()) {
-            if (type instanceof ClassTree) {
-                Set<Element> classes = file.isProvided ? reuse.provided : reuse.students;
-                classes.add(trees.getElement(new TreePath(new TreePath(next), type)));
-            }
-        }
-    }
-
-    /** Scans one file. A provided file counts only for whether the JVM can be reused. */
-    @Override
-    void scanFile(CompilationUnitTree next, Source file) {
-        int knownUses = uses.size();
-        int knownImports = imports.size();
-        super.scanFile(next, file);
-        hashes.scanFile(next, file);
-        if (source.isProvided) {
-            uses.subList(knownUses, uses.size()).clear();
-            imports.subList(knownImports, imports.size()).clear();
-        } else if (header == null) {
-            header = unit.getTypeDecls().isEmpty() ? "" : source.text.substring(0, start(unit.getTypeDecls().get(0)));
-        }
-    }
-
-    /** Returns what was collected, as members of the compiler's reply. compiler.py parses the rows. */
+    /** Scans the student's files, and returns members of the compiler's reply. compiler.py parses the rows. */
     Map<String, Object> report() {
+        scanAll();
         List<Element> all = new ArrayList<>(functions.keySet());
         List<Object> rows = new ArrayList<>();
         functions.forEach((method, function) -> {
@@ -93,35 +63,46 @@ final class RuleScanner extends UnitScanner {
             List<Integer> mayCall = new ArrayList<>();
             function.calls.forEach((callee, line) -> calls.add(List.of(all.indexOf(callee), line)));
             for (int index = 0; index < all.size(); index++) {
-                if (function.mayCall.contains(all.get(index)) || overridesAny(all.get(index), function.calls.keySet())) {
+                Element other = all.get(index);
+                if (function.mayCall.contains(other) || overridesAny(other, function.calls.keySet())) {
                     mayCall.add(index);
                 }
             }
             int arity = method instanceof ExecutableElement ? ((ExecutableElement) method).getParameters().size() : -1;
-            rows.add(List.of(ownerOf(method), nameOf(method), arity, function.file, function.line, function.lines.size(), calls, mayCall));
+            rows.add(List.of(ownerOf(method), nameOf(method), arity, function.file, function.line,
+                    function.lines.size(), calls, mayCall));
         });
-        boolean reusable = reuse.isReusable && !hashes.dependsOnHashes;
-        return Json.object("functions", rows, "uses", uses, "imports", imports, "header", Objects.toString(header, ""), "reusable", reusable);
+        return Json.object("functions", rows, "uses", uses, "imports", imports, "header", Objects.toString(header, ""));
+    }
+
+    /** Skips a provided file. The text before the first class of the student's first file is the header. */
+    @Override
+    public Void visitCompilationUnit(CompilationUnitTree unit, Void nothing) {
+        if (source.isProvided) {
+            return null;
+        }
+        if (header == null) {
+            header = unit.getTypeDecls().isEmpty() ? "" : source.text.substring(0, start(unit.getTypeDecls().get(0)));
+        }
+        return super.visitCompilationUnit(unit, nothing);
+    }
+
+    private boolean isStudents(Element element) {
+        Source declaring = analysis.sourceDeclaring(element);
+        return declaring != null && !declaring.isProvided;
     }
 
     /** Returns whether `method` overrides one of `callees`, so that a call of that one may reach it. */
     private boolean overridesAny(Element method, Set<Element> callees) {
         TypeElement owner = (TypeElement) method.getEnclosingElement();
-        return method instanceof ExecutableElement
-                && callees.stream().anyMatch(each -> elements.overrides((ExecutableElement) method, (ExecutableElement) each, owner));
+        return method instanceof ExecutableElement && callees.stream()
+                .anyMatch(each -> elements.overrides((ExecutableElement) method, (ExecutableElement) each, owner));
     }
 
-    @Override
-    int start(Tree node) {
-        return Math.max(0, super.start(node));
-    }
-
-    private long line(Tree node) {
-        return unit.getLineMap().getLineNumber(start(node));
-    }
-
+    /** Returns a method's name or, for a constructor, that of its class. */
     private static String nameOf(Element method) {
-        return (method.getKind() == ElementKind.CONSTRUCTOR ? method.getEnclosingElement() : method).getSimpleName().toString();
+        Element named = method.getKind() == ElementKind.CONSTRUCTOR ? method.getEnclosingElement() : method;
+        return named.getSimpleName().toString();
     }
 
     /** Returns the simple name of a member's class. An anonymous class is named after its parent. */
@@ -129,32 +110,26 @@ final class RuleScanner extends UnitScanner {
         TypeElement type = (TypeElement) member.getEnclosingElement();
         if (type.getNestingKind() == NestingKind.ANONYMOUS) {
             TypeMirror parent = type.getInterfaces().isEmpty() ? type.getSuperclass() : type.getInterfaces().get(0);
-            return "anonymous " + ((DeclaredType) parent).asElement().getSimpleName();
+            return "anonymous " + classOf(parent).getSimpleName();
         }
         return type.getSimpleName().toString();
     }
 
     /** Returns the JSON row for a use: the names that a rule may match, its place, and the definitions around it. */
-    private List<Object> use(List<String> names, Tree node, boolean own) {
-        return List.of(names, source.name, line(node), new ArrayList<>(enclosingNames), own);
+    private List<Object> use(List<String> names, Tree node, boolean callsOwnFunction) {
+        return List.of(names, source.name, startLine(node), new ArrayList<>(enclosingNames), callsOwnFunction);
     }
 
     @Override
     public Void scan(Tree node, Void nothing) {
         if (node != null && isInSource(node)) {
             for (Function function : openFunctions) {
-                function.lines.addAll(List.of(line(node), unit.getLineMap().getLineNumber(end(node) - 1)));
+                function.lines.addAll(List.of(startLine(node), endLine(node)));
             }
             List<String> names = CONSTRUCTS.get(node.getKind().name());
             if (names != null && !isImplicitJump(node, names.get(0))) {
                 uses.add(use(names, node, false));
             }
-        }
-        if (node instanceof ExpressionTree) {
-            reuse.checkUse(element(node));
-        }
-        if (node instanceof LiteralTree) {
-            reuse.checkLiteral(((LiteralTree) node).getValue());
         }
         return super.scan(node, nothing);
     }
@@ -164,13 +139,13 @@ final class RuleScanner extends UnitScanner {
         return List.of("break", "yield").contains(keyword) && !source.text.startsWith(keyword, start(node));
     }
 
+    /** Records an import from the JDK. */
     @Override
     public Void visitImport(ImportTree node, Void nothing) {
-        Tree owner = node.getQualifiedIdentifier();
-        owner = owner instanceof MemberSelectTree ? ((MemberSelectTree) owner).getExpression() : owner;
-        Element found = elements.getTypeElement(owner.toString());
-        found = found == null ? elements.getPackageElement(owner.toString()) : found;
-        if (found == null || !reuse.isOutsideJdk(found)) {
+        String owner = String.valueOf(beforeDot(node.getQualifiedIdentifier()));
+        Element found = elements.getTypeElement(owner);
+        found = found == null ? elements.getPackageElement(owner) : found;
+        if (found == null || isInJdk(found)) {
             imports.add(use(List.of(node.getQualifiedIdentifier().toString().replace(".*", "")), node, false));
         }
         return null;
@@ -180,8 +155,8 @@ final class RuleScanner extends UnitScanner {
     @Override
     public Void visitMemberSelect(MemberSelectTree node, Void nothing) {
         Element named = currentElement();
-        boolean isQualifiedClass = named instanceof TypeElement && element(node.getExpression()) instanceof PackageElement;
-        if (isQualifiedClass && !reuse.isOutsideJdk(named) && isInSource(node)) {
+        boolean followsPackage = element(node.getExpression()) instanceof PackageElement;
+        if (named instanceof TypeElement && followsPackage && isInJdk(named) && isInSource(node)) {
             imports.add(use(List.of(node.toString()), node, false));
         }
         recordField(named, node);
@@ -195,6 +170,7 @@ final class RuleScanner extends UnitScanner {
         return null;
     }
 
+    /** Records a use if `node`, which refers to `named`, reads or sets a library's static field. */
     private void recordField(Element named, Tree node) {
         if (isLibraryField(named) && isInSource(node)) {
             List<String> names = new ArrayList<>(List.of(shortName(named)));
@@ -203,9 +179,10 @@ final class RuleScanner extends UnitScanner {
         }
     }
 
+    /** Returns whether it is a static field that the student has not declared, like `System.out`. */
     private boolean isLibraryField(Element element) {
         return element != null && element.getKind() == ElementKind.FIELD
-                && element.getModifiers().contains(Modifier.STATIC) && !reuse.isStudents(element)
+                && isStatic(element) && !isStudents(element)
                 && !element.getSimpleName().contentEquals("class");
     }
 
@@ -226,12 +203,11 @@ final class RuleScanner extends UnitScanner {
 
     /** Adds `ArrayList.sort` and `List.sort` for `sort` on an ArrayList, whichever of them declares it. */
     private void addInheritedNames(TypeMirror type, Element method, List<String> names) {
-        if (!(type instanceof DeclaredType)) {
-            return;
-        }
-        TypeElement owner = (TypeElement) ((DeclaredType) type).asElement();
-        if (elements.getAllMembers(owner).stream().anyMatch(each -> each.getSimpleName().equals(method.getSimpleName()))) {
-            names.add(String.join(".", owner.getSimpleName(), method.getSimpleName()));
+        TypeElement owner = classOf(type);
+        Name name = method.getSimpleName();
+        List<? extends Element> members = owner == null ? List.of() : elements.getAllMembers(owner);
+        if (members.stream().map(Element::getSimpleName).anyMatch(name::equals)) {
+            names.add(owner.getSimpleName() + "." + name);
             addInheritedNames(owner.getSuperclass(), method, names);
             owner.getInterfaces().forEach(each -> addInheritedNames(each, method, names));
         }
@@ -242,14 +218,16 @@ final class RuleScanner extends UnitScanner {
         return String.join(".", member.getEnclosingElement().getSimpleName(), member.getSimpleName());
     }
 
+    /** Records each class but the entry as a use of `class`. One without methods counts as inside itself. */
     @Override
     public Void visitClass(ClassTree node, Void nothing) {
         TypeElement type = (TypeElement) currentElement();
         enclosingNames.add(type.getSimpleName().toString());
         if (!type.getQualifiedName().contentEquals(entry)) {
             boolean hasMethods = !ElementFilter.methodsIn(type.getEnclosedElements()).isEmpty();
-            List<String> excusedIn = new ArrayList<>(enclosingNames.subList(0, enclosingNames.size() - (hasMethods ? 1 : 0)));
-            uses.add(List.of(List.of("class"), source.name, line(node), excusedIn, false));
+            int depth = enclosingNames.size() - (hasMethods ? 1 : 0);
+            List<String> excusedIn = List.copyOf(enclosingNames.subList(0, depth));
+            uses.add(List.of(List.of("class"), source.name, startLine(node), excusedIn, false));
         }
         super.visitClass(node, nothing);
         enclosingNames.remove(enclosingNames.size() - 1);
@@ -258,11 +236,9 @@ final class RuleScanner extends UnitScanner {
 
     @Override
     public Void visitMethod(MethodTree node, Void nothing) {
-        ExecutableElement method = (ExecutableElement) currentElement();
-        reuse.checkDeclaration(method);
-        enter(method, node, node.getReturnType() == null ? node : node.getReturnType());
+        enterFunction(currentElement(), node, node.getReturnType() == null ? node : node.getReturnType());
         super.visitMethod(node, nothing);
-        return leave();
+        return leaveFunction();
     }
 
     /** Treats a field that holds a lambda as a function. */
@@ -272,24 +248,25 @@ final class RuleScanner extends UnitScanner {
         if (!(node.getInitializer() instanceof LambdaExpressionTree) || field.getKind() != ElementKind.FIELD) {
             return super.visitVariable(node, nothing);
         }
-        enter(field, node, node);
+        enterFunction(field, node, node);
         super.visitVariable(node, nothing);
-        return leave();
+        return leaveFunction();
     }
 
-    /** Starts a function: lines and calls count towards it until `leave`. */
-    private void enter(Element element, Tree whole, Tree heading) {
+    /** Starts a function: lines and calls count towards it until `leaveFunction`. */
+    private void enterFunction(Element element, Tree whole, Tree heading) {
         Function function = new Function();
         function.file = source.name;
-        function.line = line(heading);
-        if (isInSource(whole) && !source.isProvided) {
+        function.line = startLine(heading);
+        if (isInSource(whole)) {
             functions.put(element, function);
         }
         openFunctions.push(function);
         enclosingNames.add(nameOf(element));
     }
 
-    private Void leave() {
+    /** Ends the innermost function. */
+    private Void leaveFunction() {
         enclosingNames.remove(enclosingNames.size() - 1);
         openFunctions.pop();
         return null;
@@ -297,25 +274,26 @@ final class RuleScanner extends UnitScanner {
 
     @Override
     public Void visitMethodInvocation(MethodInvocationTree node, Void nothing) {
-        recordCall(element(node.getMethodSelect()), node, node.getArguments(), true);
-        if (node.getMethodSelect() instanceof MemberSelectTree && !openFunctions.isEmpty()) { // It may be a field's lambda.
-            openFunctions.peek().mayCall.add(element(((MemberSelectTree) node.getMethodSelect()).getExpression()));
+        Tree receiver = beforeDot(node.getMethodSelect());
+        recordCall(element(node.getMethodSelect()), node, receiver);
+        if (receiver != null && !openFunctions.isEmpty()) { // It may be a field's lambda.
+            openFunctions.peek().mayCall.add(element(receiver));
         }
         return super.visitMethodInvocation(node, nothing);
     }
 
     @Override
     public Void visitMemberReference(MemberReferenceTree node, Void nothing) {
-        recordCall(currentElement(), node, List.of(), true);
+        recordCall(currentElement(), node, null);
         return super.visitMemberReference(node, nothing);
     }
 
     @Override
     public Void visitNewClass(NewClassTree node, Void nothing) {
         Element constructor = currentElement();
-        recordCall(constructor, node, node.getArguments(), false);
-        TypeElement made = constructor == null ? null : (TypeElement) constructor.getEnclosingElement();
-        if (made != null && !openFunctions.isEmpty() && reuse.extendsLibrary(made)) {
+        recordCall(constructor, node, null);
+        TypeElement made = (TypeElement) constructor.getEnclosingElement();
+        if (!openFunctions.isEmpty() && mayBeLibraryTask(made)) {
             for (ExecutableElement method : ElementFilter.methodsIn(made.getEnclosedElements())) {
                 if (TASKS.contains(nameOf(method))) {
                     openFunctions.peek().mayCall.add(method);
@@ -325,40 +303,56 @@ final class RuleScanner extends UnitScanner {
         return super.visitNewClass(node, nothing);
     }
 
-    /** Records a call of a method or constructor, under every name by which a rule may match it. */
-    private void recordCall(Element callee, Tree node, List<? extends ExpressionTree> arguments, boolean isMethod) {
+    /** Returns whether a class outside the JDK has a superclass other than Object, or an interface of the JDK. */
+    private boolean mayBeLibraryTask(TypeElement type) {
+        boolean hasSuperclass = !type.getSuperclass().toString().equals("java.lang.Object");
+        boolean implementsJdk = type.getInterfaces().stream().anyMatch(each -> isInJdk(classOf(each)));
+        return !isInJdk(type) && (hasSuperclass || implementsJdk);
+    }
+
+    /** Records that `node` calls a method or constructor. `receiver` is what stands before its dot, or null. */
+    private void recordCall(Element callee, Tree node, Tree receiver) {
         if (!(callee instanceof ExecutableElement) || !isInSource(node)) {
             return;
         }
-        String name = nameOf(callee);
-        Element owner = callee.getEnclosingElement();
-        String full = String.join(".", owner.toString(), name);
         if (!openFunctions.isEmpty()) {
-            openFunctions.peek().calls.putIfAbsent(callee, line(node));
+            openFunctions.peek().calls.putIfAbsent(callee, startLine(node));
         }
-        List<String> names = new ArrayList<>();
-        if (reuse.isStudents(callee)) {
-            names.addAll(List.of(name, shortName(callee)));
-        } else if (isMethod) {
-            names.addAll(List.of(shortName(callee), full, EXITS.contains(full) ? "exit" : ".".concat(name)));
-            Tree method = node instanceof MethodInvocationTree ? ((MethodInvocationTree) node).getMethodSelect() : null;
-            Element receiver = method instanceof MemberSelectTree ? element(((MemberSelectTree) method).getExpression()) : null;
-            if (isLibraryField(receiver)) {
-                names.add(0, String.join(".", shortName(receiver), name));
-            }
-            if (method instanceof MemberSelectTree && !callee.getModifiers().contains(Modifier.STATIC)) {
-                addInheritedNames(typeOf(((MemberSelectTree) method).getExpression()), callee, names);
-            }
-            // Calls on an object that was made elsewhere are no further uses of its class.
-            if (callee.getModifiers().contains(Modifier.STATIC) || owner.getKind().isInterface()) {
-                names.addAll(memberContainers(owner));
-            }
+        if (isStudents(callee)) {
+            uses.add(use(List.of(nameOf(callee), shortName(callee)), node, true));
+        } else if (node instanceof NewClassTree) {
+            uses.add(use(constructorNames(callee, ((NewClassTree) node).getArguments()), node, false));
         } else {
-            if (!arguments.isEmpty() && qualifiedName(element(arguments.get(0))).equals("java.lang.System.in")) {
-                names.add(name.concat("(System.in)"));
-            }
-            names.addAll(containerNames(owner));
+            uses.add(use(methodNames(callee, receiver), node, false));
         }
-        uses.add(use(names, node, reuse.isStudents(callee)));
+    }
+
+    /** Returns every name by which a rule may match a library's constructor, such as `Scanner(System.in)`. */
+    private List<String> constructorNames(Element constructor, List<? extends Tree> arguments) {
+        List<String> names = new ArrayList<>(containerNames(constructor.getEnclosingElement()));
+        if (!arguments.isEmpty() && qualifiedName(element(arguments.get(0))).equals("java.lang.System.in")) {
+            names.add(0, nameOf(constructor) + "(System.in)");
+        }
+        return names;
+    }
+
+    /** Returns every name by which a rule may match a library's method that is called on `receiver`, or on null. */
+    private List<String> methodNames(Element method, Tree receiver) {
+        Element owner = method.getEnclosingElement();
+        String name = nameOf(method);
+        String full = owner + "." + name;
+        String brief = EXITS.contains(full) ? "exit" : "." + name;
+        List<String> names = new ArrayList<>(List.of(shortName(method), full, brief));
+        if (isLibraryField(element(receiver))) {
+            names.add(0, shortName(element(receiver)) + "." + name);
+        }
+        if (receiver != null && !isStatic(method)) {
+            addInheritedNames(typeOf(receiver), method, names);
+        }
+        // Calls on an object that was made elsewhere are no further uses of its class.
+        if (isStatic(method) || owner.getKind().isInterface()) {
+            names.addAll(memberContainers(owner));
+        }
+        return names;
     }
 }

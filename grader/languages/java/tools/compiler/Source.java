@@ -26,6 +26,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import javax.lang.model.element.Modifier;
+import javax.tools.FileObject;
 import javax.tools.SimpleJavaFileObject;
 
 /** One source file, the student's or the course's, and the names that it declares and mentions. */
@@ -38,6 +39,8 @@ final class Source extends SimpleJavaFileObject {
     final Role role;
     final boolean isProvided;
     String text;
+    /** The syntax tree from the latest `Analysis` of this file. */
+    CompilationUnitTree unit;
     String inPackage = "";
     /** Whether calls of `Audit` were inserted, and whether it has code that they cannot watch. See `AuditRewriter`. */
     boolean needsAudit;
@@ -48,7 +51,7 @@ final class Source extends SimpleJavaFileObject {
     final Set<String> simpleNames = new TreeSet<>();
     final Set<String> dottedNames = new TreeSet<>();
     final List<String> imports = new ArrayList<>();
-    /** Where each class at the top level starts and ends, counted from the end of the text, as `moveTo` adds to its start. */
+    /** Where each top-level class starts and ends, counted from the end of the text, as `moveTo` adds to its start. */
     private final Map<String, int[]> spans = new HashMap<>();
     /** The queued edits: for each start, the end and the new text. The last in the file comes first. */
     private final TreeMap<Integer, Map.Entry<Integer, String>> edits = new TreeMap<>(Comparator.reverseOrder());
@@ -65,6 +68,12 @@ final class Source extends SimpleJavaFileObject {
         name = path.substring(folder.length());
     }
 
+    /** Returns that one of `sources` which is behind one of javac's file objects, or else the first. */
+    static Source find(List<Source> sources, FileObject file) {
+        URI wanted = file == null ? null : file.toUri();
+        return sources.stream().filter(source -> source.uri.equals(wanted)).findFirst().orElse(sources.get(0));
+    }
+
     @Override
     public CharSequence getCharContent(boolean ignoreErrors) {
         return text;
@@ -76,12 +85,13 @@ final class Source extends SimpleJavaFileObject {
         return !simpleName.contains("-"); // Not module-info or package-info.
     }
 
+    /** Returns a simple name with the file's package before it. */
     String qualify(String simpleName) {
         return inPackage.isEmpty() ? simpleName : String.join(".", inPackage, simpleName);
     }
 
     void replace(int start, int end, String replacement) {
-        text = String.join("", text.substring(0, start), replacement, text.substring(end));
+        text = text.substring(0, start) + replacement + text.substring(end);
     }
 
     /** Queues a replacement, unless it overlaps a queued one. Lines keep their numbers. */
@@ -94,7 +104,8 @@ final class Source extends SimpleJavaFileObject {
 
     /** Queues an insertion, in front of any edit that starts at the same place. */
     void insert(int position, String inserted) {
-        edits.merge(position, Map.entry(position, inserted), (old, any) -> Map.entry(old.getKey(), inserted.concat(old.getValue())));
+        Map.Entry<Integer, String> queued = edits.getOrDefault(position, Map.entry(position, ""));
+        edits.put(position, Map.entry(queued.getKey(), inserted + queued.getValue()));
     }
 
     /** Makes the queued edits, and returns whether there were any. */
@@ -114,11 +125,13 @@ final class Source extends SimpleJavaFileObject {
         replace(start, end, new String(blanks));
     }
 
+    /** Returns the source of one of the file's top-level classes. */
     String textOf(String className) {
         int[] span = spans.get(className);
         return text.substring(text.length() - span[0], text.length() - span[1]);
     }
 
+    /** Blanks one of the file's top-level classes. */
     void remove(String className) {
         int[] span = spans.get(className);
         blank(text.length() - span[0], text.length() - span[1]);
@@ -126,6 +139,7 @@ final class Source extends SimpleJavaFileObject {
         declared.remove(className);
     }
 
+    /** Returns whether the file has a class, or a static member of a top-level class, with this name. */
     boolean defines(String name) {
         return declared.contains(name) || staticMembers.contains(name);
     }
@@ -133,7 +147,7 @@ final class Source extends SimpleJavaFileObject {
     /** Changes the package. The new declaration goes on the first line, so that line numbers stay true. */
     void moveTo(String target) {
         blank(packageStart, packageEnd);
-        String declaration = target.isEmpty() ? "" : String.join("", "package ", target, "; ");
+        String declaration = target.isEmpty() ? "" : "package " + target + "; ";
         inPackage = target;
         text = declaration.concat(text);
         packageStart = 0;
@@ -147,7 +161,7 @@ final class Source extends SimpleJavaFileObject {
     }
 
     /** Records the file's package, imports and classes, and the names that it mentions. */
-    void index(CompilationUnitTree unit, SourcePositions positions) {
+    void index(SourcePositions positions) {
         List.of(imports, topLevel, declared, staticMembers, simpleNames, dottedNames).forEach(Collection::clear);
         inPackage = unit.getPackageName() == null ? "" : unit.getPackageName().toString();
         if (unit.getPackage() != null) {

@@ -73,14 +73,15 @@ final class SourceSelector {
             }
         }
         for (String root : roots) {
-            if (!main.defines(root) && needed.stream().noneMatch(source -> source.declared.contains(simpleName(root)))) {
-                addProvided(simpleName(root));
+            String name = simpleName(root);
+            if (!main.defines(root) && needed.stream().noneMatch(source -> source.declared.contains(name))) {
+                addProvided(name);
             }
         }
         return declaring(List.of(), main);
     }
 
-    /** Returns the files with these classes, and those that they need. Of several with one class, that nearest `main` is taken. */
+    /** Returns the files with these classes, and all that they need. Of two alike, that nearer `main` is taken. */
     List<Source> declaring(List<String> classes, Source main) {
         classes.forEach(name -> add(name, main));
         for (int next = 0; next < needed.size(); next++) {
@@ -120,7 +121,9 @@ final class SourceSelector {
             return;
         }
         if (!add(user.qualify(name), user)) {
-            user.imports.stream().filter(each -> each.endsWith(".*")).forEach(each -> add(each.replace(".*", ending), user));
+            user.imports.stream()
+                    .filter(each -> each.endsWith(".*"))
+                    .forEach(each -> add(each.replace(".*", ending), user));
         }
     }
 

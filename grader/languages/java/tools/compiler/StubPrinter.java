@@ -2,13 +2,10 @@ package rungrader;
 
 import com.sun.source.tree.BlockTree;
 import com.sun.source.tree.ClassTree;
-import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.MethodTree;
-import com.sun.source.tree.ModifiersTree;
 import com.sun.source.tree.StatementTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.tree.VariableTree;
-import com.sun.source.util.Trees;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -19,23 +16,23 @@ public final class StubPrinter extends UnitScanner {
     private final StringBuilder output = new StringBuilder();
     private int copied; // the position up to which the source has been dealt with
 
-    private StubPrinter(Trees trees, CompilationUnitTree unit, Source source) {
-        super(trees);
-        this.unit = unit;
-        this.source = source;
+    private StubPrinter(Analysis parsed) {
+        super(parsed);
+        source = parsed.sources.get(0);
     }
 
     public static void main(String[] args) throws Exception {
-        Source source = new Source("StubPrinter.java", new String(System.in.readAllBytes(), StandardCharsets.UTF_8), Source.Role.STUDENT);
-        Analysis parsed = new Analysis(null, List.of(source));
+        String text = new String(System.in.readAllBytes(), StandardCharsets.UTF_8);
+        Analysis parsed = new Analysis(null, List.of(new Source("Main.java", text, Source.Role.STUDENT)));
         if (!parsed.hasSyntaxErrors) {
-            System.out.write(new StubPrinter(parsed.trees(), parsed.units.iterator().next(), source).text().getBytes(StandardCharsets.UTF_8));
+            System.out.write(new StubPrinter(parsed).template().getBytes(StandardCharsets.UTF_8));
             System.out.flush();
         }
     }
 
-    private String text() {
-        for (Tree type : unit.getTypeDecls()) {
+    /** Returns the source with all its classes stripped. */
+    private String template() {
+        for (Tree type : source.unit.getTypeDecls()) {
             if (type instanceof ClassTree) {
                 strip((ClassTree) type);
             }
@@ -57,7 +54,8 @@ public final class StubPrinter extends UnitScanner {
                 previous = Math.max(previous, end(member));
                 continue;
             }
-            if (isPrivate(member) && !isConstructor && !isNeeded(member, type)) {
+            boolean isPrivate = member instanceof BlockTree || hasModifier(member, Modifier.PRIVATE);
+            if (isPrivate && !isConstructor && !isUsedByField(member, type)) {
                 replace(previous, end(member), "");
             } else if (member instanceof ClassTree) {
                 strip((ClassTree) member);
@@ -69,8 +67,8 @@ public final class StubPrinter extends UnitScanner {
     }
 
     /** Returns whether it is a static field that another field's initializer uses. */
-    private static boolean isNeeded(Tree member, ClassTree owner) {
-        if (!(member instanceof VariableTree) || !((VariableTree) member).getModifiers().getFlags().contains(Modifier.STATIC)) {
+    private static boolean isUsedByField(Tree member, ClassTree owner) {
+        if (!(member instanceof VariableTree) || !hasModifier(member, Modifier.STATIC)) {
             return false;
         }
         Pattern name = Pattern.compile("\\b" + Pattern.quote(((VariableTree) member).getName().toString()) + "\\b");
@@ -79,19 +77,14 @@ public final class StubPrinter extends UnitScanner {
                 .anyMatch(other -> name.matcher(String.valueOf(((VariableTree) other).getInitializer())).find());
     }
 
-    /** Returns whether other classes cannot see a member. That is so for an initializer block too. */
-    private static boolean isPrivate(Tree member) {
-        ModifiersTree modifiers;
+    private static boolean hasModifier(Tree member, Modifier wanted) {
         if (member instanceof MethodTree) {
-            modifiers = ((MethodTree) member).getModifiers();
-        } else if (member instanceof VariableTree) {
-            modifiers = ((VariableTree) member).getModifiers();
-        } else if (member instanceof ClassTree) {
-            modifiers = ((ClassTree) member).getModifiers();
-        } else {
-            return true;
+            return ((MethodTree) member).getModifiers().getFlags().contains(wanted);
         }
-        return modifiers.getFlags().contains(Modifier.PRIVATE);
+        if (member instanceof VariableTree) {
+            return ((VariableTree) member).getModifiers().getFlags().contains(wanted);
+        }
+        return member instanceof ClassTree && ((ClassTree) member).getModifiers().getFlags().contains(wanted);
     }
 
     /** Replaces a method's body with a `throw`, after any call of `super` or `this` that it has. */
@@ -106,7 +99,8 @@ public final class StubPrinter extends UnitScanner {
             }
         }
         String name = method.getReturnType() == null ? "the constructor" : method.getName().toString();
-        replace(start(body), end(body), text + indent + "    throw new UnsupportedOperationException(\"write " + name + "\");" + indent + "}");
+        text += indent + "    throw new UnsupportedOperationException(\"write " + name + "\");";
+        replace(start(body), end(body), text + indent + "}");
     }
 
     /** Copies the source up to `start`, writes `text`, and skips to `end`. */

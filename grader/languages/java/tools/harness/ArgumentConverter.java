@@ -31,16 +31,17 @@ import java.util.TreeSet;
 final class ArgumentConverter {
     /** How far the declared types are from the natural ones. Of several overloads, the cheapest is called. */
     int cost;
-    private final Session session;
+    private final Handles handles;
     private final TypeBindings types;
 
     static final class TypeMismatch extends Exception {}
 
-    ArgumentConverter(Session session, TypeBindings types) {
-        this.session = session;
+    ArgumentConverter(Handles handles, TypeBindings types) {
+        this.handles = handles;
         this.types = types;
     }
 
+    /** Converts a request's arguments to the parameters of a method or constructor. Throws if any does not fit. */
     Object[] convertAll(List<?> data, Executable target) throws TypeMismatch {
         Type[] parameters = target.getGenericParameterTypes();
         if (target.getParameterCount() != data.size() || parameters.length != data.size()) {
@@ -53,7 +54,7 @@ final class ArgumentConverter {
         return values;
     }
 
-    /** Converts one value in the form of docs/contributors/protocol.md, and adds to `cost`. Throws if it cannot have that type. */
+    /** Converts one JSON value of a request to a type, and adds to `cost`. Throws if it cannot have that type. */
     Object convert(Object data, Type declared) throws TypeMismatch {
         Type type = types.resolve(declared);
         Class<?> wanted = TypeBindings.erase(type);
@@ -77,18 +78,19 @@ final class ArgumentConverter {
             case "int":
                 return scalar(new BigInteger((String) inner, 16), wanted);
             case "float":
-                return scalar(Double.valueOf(((String) inner).replace("nan", "NaN").replace("inf", "Infinity")), wanted);
+                String spelled = ((String) inner).replace("nan", "NaN").replace("inf", "Infinity");
+                return scalar(Double.valueOf(spelled), wanted);
             case "input":
                 return stream((String) inner, wanted);
             case "ref":
-                Object earlier = session.handles.get(inner);
+                Object earlier = handles.get(inner);
                 if (wanted.isInstance(earlier)) {
                     cost += distance(earlier.getClass(), wanted);
                     return earlier;
                 }
-                return convert(ResultEncoder.toJson(earlier, session.handles, List.of()), type);
+                return convert(ResultEncoder.toJson(earlier, handles, List.of()), type);
             case "object": // in an earlier result that is copied into another kind of collection
-                return firstThatFits(List.of(session.handles.get(((List<?>) inner).get(0))), wanted);
+                return firstThatFits(List.of(handles.get(((List<?>) inner).get(0))), wanted);
             default:
                 throw new TypeMismatch();
         }
@@ -127,11 +129,13 @@ final class ArgumentConverter {
         return firstThatFits(forms, wanted.isPrimitive() ? MethodType.methodType(wanted).wrap().returnType() : wanted);
     }
 
+    /** Returns a Scanner, a BufferedReader or an InputStream over the text, whichever `wanted` accepts. */
     private Object stream(String text, Class<?> wanted) throws TypeMismatch {
         InputStream bytes = new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8));
         return firstThatFits(List.of(new Scanner(text), new BufferedReader(new StringReader(text)), bytes), wanted);
     }
 
+    /** Converts JSON items to an array, or to the first of the usual collections that `type` accepts. */
     private Object collection(List<?> items, Type type, boolean isSet) throws TypeMismatch {
         Class<?> wanted = TypeBindings.erase(type);
         if (wanted.isArray()) {
@@ -145,8 +149,8 @@ final class ArgumentConverter {
             }
             return array;
         }
-        List<Collection<Object>> forms = new ArrayList<>(
-                List.of(new ArrayList<>(), new LinkedList<>(), new Stack<>(), new ArrayDeque<>(), new PriorityQueue<>()));
+        List<Collection<Object>> forms = new ArrayList<>(List.of(
+                new ArrayList<>(), new LinkedList<>(), new Stack<>(), new ArrayDeque<>(), new PriorityQueue<>()));
         forms.addAll(isSet ? 0 : forms.size(), List.of(new LinkedHashSet<>(), new TreeSet<>()));
         Collection<Object> made = firstThatFits(forms, wanted);
         for (Object item : items) {
@@ -155,6 +159,7 @@ final class ArgumentConverter {
         return made;
     }
 
+    /** Converts JSON pairs of a key and a value to the first of the usual maps that `type` accepts. */
     private Object map(List<?> pairs, Type type) throws TypeMismatch {
         List<Map<Object, Object>> forms = List.of(new LinkedHashMap<>(), new TreeMap<>(), new Hashtable<>());
         Map<Object, Object> made = firstThatFits(forms, TypeBindings.erase(type));
@@ -178,6 +183,7 @@ final class ArgumentConverter {
 
     /** Returns a generic type's argument at `index`, or Object for a raw type. */
     private static Type typeArgument(Type type, int index) {
-        return type instanceof ParameterizedType ? ((ParameterizedType) type).getActualTypeArguments()[index] : Object.class;
+        boolean isGeneric = type instanceof ParameterizedType;
+        return isGeneric ? ((ParameterizedType) type).getActualTypeArguments()[index] : Object.class;
     }
 }

@@ -9,10 +9,8 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.Enumeration;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
@@ -20,29 +18,19 @@ import java.util.zip.ZipFile;
 final class CaseLoader extends URLClassLoader {
     private static final String NAME = "student";
     final String entry;
+    /** A `HarnessProgram` of compiler.py, which explains its members. */
+    private final Map<String, Object> program;
     private final Map<String, String> classes;
-    private final List<String> provided;
-    private final List<String> jars;
-    /** The names that students must define themselves, as in required_names.py. */
-    private final List<String> requiredNames;
     private final Map<String, String> tests;
-    /** The prefixes of the classes that all cases share: some of these tools and, in a suite, JUnit. */
-    private final List<String> shared;
-    /** The names of a suite's data files, without their folders. */
-    private final Set<String> data;
 
     @SuppressWarnings("unchecked")
     CaseLoader(Map<String, Object> program) throws IOException {
         super(NAME, new URL[0], ClassLoader.getPlatformClassLoader());
+        this.program = program;
         entry = (String) program.get("entry");
         classes = (Map<String, String>) program.get("classes");
-        provided = (List<String>) program.get("provided");
-        jars = (List<String>) program.get("jars");
-        requiredNames = (List<String>) program.get("required");
         tests = (Map<String, String>) program.get("tests");
-        shared = (List<String>) program.get("shared");
-        data = new HashSet<>((List<String>) program.get("data"));
-        for (String jar : (List<String>) program.get("class_path")) {
+        for (String jar : Json.strings(program, "class_path")) {
             addURL(new File(jar).toURI().toURL());
         }
         Repeatable.reset(0);
@@ -56,13 +44,13 @@ final class CaseLoader extends URLClassLoader {
 
     /** Returns whether students must write the class, function or constant with this simple name. */
     boolean isRequired(String name) {
-        return requiredNames.stream().anyMatch(each -> ("." + each).endsWith("." + name));
+        return Json.strings(program, "required").stream().anyMatch(each -> ("." + each).endsWith("." + name));
     }
 
     /** Returns the names of the course's classes: those from source, then those in jars. */
     List<String> providedClasses() throws IOException {
-        List<String> names = new ArrayList<>(provided);
-        for (String jar : jars) {
+        List<String> names = new ArrayList<>(Json.strings(program, "provided"));
+        for (String jar : Json.strings(program, "jars")) {
             try (ZipFile archive = new ZipFile(jar)) {
                 for (ZipEntry file : Collections.list(archive.entries())) {
                     String path = file.getName();
@@ -76,33 +64,37 @@ final class CaseLoader extends URLClassLoader {
     }
 
     boolean isProvided(String className) {
-        return provided.contains(className);
+        return Json.strings(program, "provided").contains(className);
     }
 
+    /** Returns whether a stack frame is in the student's code, and not in the course's, a suite's or the JDK's. */
     boolean isStudents(StackTraceElement frame) {
         String name = frame.getClassName();
-        return NAME.equals(frame.getClassLoaderName()) && classes.containsKey(name) && !isProvided(name) && !isTests(frame);
+        boolean isCompiled = NAME.equals(frame.getClassLoaderName()) && classes.containsKey(name);
+        return isCompiled && !isProvided(name) && !isTests(frame);
     }
 
+    /** Returns whether a stack frame is in one of the suite's classes. */
     boolean isTests(StackTraceElement frame) {
         return NAME.equals(frame.getClassLoaderName()) && tests.containsKey(frame.getClassName());
     }
 
     /** Returns whether a part of the path has the name of one of the suite's data files. */
     boolean mayBeData(String path) {
-        return Arrays.stream(path.split("/")).anyMatch(data::contains);
+        return Arrays.stream(path.split("/")).anyMatch(Json.strings(program, "data")::contains);
     }
 
+    /** Takes a class from the JVM's own loader if all cases share it, or else from the suite, the code or a jar. */
     @Override
     protected Class<?> findClass(String name) throws ClassNotFoundException {
-        for (String start : shared) {
+        for (String start : Json.strings(program, "shared")) {
             if (name.startsWith(start)) {
                 return Class.forName(name);
             }
         }
         String encoded = tests.getOrDefault(name, classes.get(name));
         if (encoded == null) {
-            if (requiredNames.contains(name)) {
+            if (Json.strings(program, "required").contains(name)) {
                 throw new ClassNotFoundException(name);
             }
             return super.findClass(name);

@@ -1,6 +1,7 @@
 package rungrader;
 
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -13,6 +14,7 @@ final class ErrorReplies {
 
     private ErrorReplies() {}
 
+    /** Returns the reply for what student code threw: a missing member, no memory, or an exception of its own. */
     static Map<String, Object> describe(Throwable thrown, CaseLoader loader) {
         Throwable error = thrown;
         while ((error instanceof InvocationTargetException || error instanceof ExceptionInInitializerError)
@@ -23,7 +25,7 @@ final class ErrorReplies {
             return Json.object("stop", "missing", "detail", error.getMessage());
         }
         if (error instanceof OutOfMemoryError) {
-            return isThreadRefused(error) ? Json.object("stop", "memory", "detail", NO_THREAD) : Json.object("stop", "memory");
+            return Json.object("stop", "memory", "detail", isThreadRefused(error) ? NO_THREAD : "");
         }
         List<String> names = new ArrayList<>();
         for (Class<?> type = error.getClass(); type != null; type = type.getSuperclass()) {
@@ -40,9 +42,20 @@ final class ErrorReplies {
         throw (T) error;
     }
 
+    /** Calls a method by reflection, and throws what it throws, unwrapped. */
+    static Object invokeUnchecked(Method method, Object receiver, Object... arguments) {
+        try {
+            method.setAccessible(true);
+            return method.invoke(receiver, arguments);
+        } catch (ReflectiveOperationException error) {
+            throw ErrorReplies.<RuntimeException>unchecked(error.getCause() == null ? error : error.getCause());
+        }
+    }
+
+    /** Returns whether an OutOfMemoryError only means that a thread could not be started. */
     private static boolean isThreadRefused(Throwable error) {
         StackTraceElement[] trace = error.getStackTrace();
-        return trace.length > 0 && trace[0].getMethodName().equals("start0") && trace[0].getClassName().equals("java.lang.Thread");
+        return trace.length > 0 && trace[0].toString().contains("java.lang.Thread.start0(");
     }
 
     /** Returns the `raised` member of a reply, with only the student's own frames, the outermost first. */
@@ -50,7 +63,8 @@ final class ErrorReplies {
         Set<List<Object>> frames = new LinkedHashSet<>();
         for (int i = trace.length - 1; i >= 0; i--) {
             if (loader.isStudents(trace[i]) && trace[i].getFileName() != null) {
-                List<Object> frame = List.of(trace[i].getFileName(), trace[i].getLineNumber(), trace[i].getMethodName());
+                StackTraceElement call = trace[i];
+                List<Object> frame = List.of(call.getFileName(), call.getLineNumber(), call.getMethodName());
                 frames.remove(frame);
                 frames.add(frame);
             }

@@ -40,6 +40,7 @@ final class Handles {
         }
     }
 
+    /** Returns the number by which the grader knows a value, which gets the next one if it is new. */
     synchronized long number(Object value) {
         return handle(value).number;
     }
@@ -61,11 +62,7 @@ final class Handles {
 
     /** Returns what the type variables of a value's class stand for, as far as that is known. */
     synchronized TypeBindings typesOf(Object value) {
-        if (value == null) {
-            return new TypeBindings();
-        }
-        Handle handle = byIdentity.get(new Handle(value, -1, null));
-        return new TypeBindings(value.getClass(), handle == null ? null : handle.declared);
+        return value == null ? new TypeBindings() : new TypeBindings(value.getClass(), handle(value).declared);
     }
 
     /** Returns the object with this number. Throws OutOfMemoryError if it has been collected. */

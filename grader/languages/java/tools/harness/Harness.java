@@ -12,8 +12,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.List;
-import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -21,41 +19,33 @@ import java.util.concurrent.locks.LockSupport;
 /** Runs beside a student's Java code: answers the grader's requests one at a time, or runs the program. */
 public final class Harness extends Thread {
     private static final long STACK = 64L << 20;
-    /** Set for code that can reach beyond its class loader. It has this JVM to itself, with the JDK opened to the harness. */
-    static final boolean SINGLE_USE = Boolean.getBoolean("rungrader.singleUse");
     private final String[] args;
-    private final Map<String, Object> program;
-    private FileDescriptor fromGrader = FileDescriptor.in;
-    private FileDescriptor toGrader = FileDescriptor.out;
-    private FileInputStream stdin; // Kept, as the collector would otherwise close its descriptor.
 
-    private Harness(String[] args) throws IOException {
+    private Harness(String[] args) {
         super(null, null, "main", STACK);
         this.args = args;
-        program = args.length > 1 ? Json.read(Files.readString(Path.of(args[1]))) : null;
     }
 
     /**
-     * Starts the harness on a thread with a large stack. The arguments are the mode (`calls`, `run` or `dialogue`), the
-     * file of compiled classes, and those for the program. A suite's classes come in a request instead.
+     * Starts the harness on a thread with a large stack. The arguments are `calls`; or else `run` or `dialogue`, the
+     * file of compiled classes, and those for the program.
      */
-    public static void main(String[] args) throws IOException {
-        if (SINGLE_USE) {
-            seedThreadLocalRandom();
-        }
+    public static void main(String[] args) {
+        seedThreadLocalRandom();
         new Harness(args).start();
     }
 
     /** Sets the private counter from which each thread takes its seed. */
     private static void seedThreadLocalRandom() {
         try {
-            ((AtomicLong) field(ThreadLocalRandom.class, "seeder").get(null)).set(Repeatable.seed());
+            ((AtomicLong) openField(ThreadLocalRandom.class, "seeder").get(null)).set(Repeatable.seed());
         } catch (ReflectiveOperationException | ClassCastException otherJdk) {
             return; // Code that does not depend on the seed is still graded rightly.
         }
     }
 
-    private static Field field(Class<?> owner, String name) throws NoSuchFieldException {
+    /** Returns a private field of the JDK, made accessible. The command line must have opened its package. */
+    static Field openField(Class<?> owner, String name) throws NoSuchFieldException {
         Field field = owner.getDeclaredField(name);
         field.setAccessible(true);
         return field;
@@ -65,43 +55,47 @@ public final class Harness extends Thread {
     public void run() {
         try {
             if (args[0].equals("calls")) {
-                serve();
+                serveCalls();
             } else {
                 runProgram();
-                return;
             }
         } catch (Throwable error) {
             error.printStackTrace();
-        }
-        Runtime.getRuntime().halt(1);
-    }
-
-    private void runProgram() throws IOException, ReflectiveOperationException {
-        if (args[0].equals("dialogue")) { // As on a screen, errors are printed among the output.
-            PrintStream screen = new PrintStream(takeStreams(), true, StandardCharsets.UTF_8);
-            System.setOut(screen);
-            System.setErr(screen);
-            System.setIn(new BufferedInputStream(new DialogueInput(fromGrader, toGrader)));
-        } else {
-            System.setIn(new LineInput(new FileInputStream(FileDescriptor.in)));
-        }
-        CaseLoader loader = new CaseLoader(program);
-        announceStart();
-        Map<String, Object> failure = runMain(loader);
-        if (failure != null) {
-            System.out.flush();
-            new PrintStream(new FileOutputStream(FileDescriptor.err), true).println("\036uncaught ".concat(Json.write(failure)));
             Runtime.getRuntime().halt(1);
         }
     }
 
-    /** Calls `main`. Returns the reply for what it threw, or null if it ended normally. */
-    private Map<String, Object> runMain(CaseLoader loader) {
+    /** Answers requests, and reports a call of `System.exit` with the stack of this thread. */
+    private void serveCalls() throws IOException, ReflectiveOperationException {
+        Channel channel = new Channel();
+        Runtime.getRuntime().addShutdownHook(new Thread() {
+            @Override
+            public void run() {
+                channel.reportExit(Harness.this.getStackTrace());
+            }
+        });
+        channel.serve();
+    }
+
+    /** Calls the entry's `main`, and reports on standard error what it throws. */
+    private void runProgram() throws IOException, ReflectiveOperationException {
+        if (args[0].equals("dialogue")) { // As on a screen, errors are printed among the output.
+            Channel channel = new Channel();
+            System.setOut(new PrintStream(channel.stdout, true, StandardCharsets.UTF_8));
+            System.setErr(System.out);
+            System.setIn(new BufferedInputStream(new DialogueInput(channel)));
+        } else {
+            System.setIn(new LineInput(new FileInputStream(FileDescriptor.in)));
+        }
+        CaseLoader loader = new CaseLoader(Json.read(Files.readString(Path.of(args[1]))));
+        announceStart();
         try {
             MainMethod.call(loader.loadClass(loader.entry), Arrays.copyOfRange(args, 2, args.length));
-            return null;
         } catch (Throwable error) {
-            return ErrorReplies.describe(error, loader);
+            String report = "\036uncaught ".concat(Json.write(ErrorReplies.describe(error, loader)));
+            System.out.flush();
+            new PrintStream(new FileOutputStream(FileDescriptor.err), true).println(report);
+            Runtime.getRuntime().halt(1);
         }
     }
 
@@ -114,47 +108,5 @@ public final class Harness extends Thread {
         while (marker.isDirectory()) {
             LockSupport.parkNanos(500_000);
         }
-    }
-
-    /** Reserves the standard streams for the grader. Returns the file that the code prints to instead. */
-    private FileOutputStream takeStreams() throws IOException, ReflectiveOperationException {
-        FileOutputStream stdout = new FileOutputStream("../stdout", true);
-        if (SINGLE_USE) {
-            new FileOutputStream(CallInput.FILE).close();
-            stdin = new FileInputStream(CallInput.FILE);
-            fromGrader = detach(FileDescriptor.in, stdin.getFD(), "rungrader.requests");
-            toGrader = detach(FileDescriptor.out, stdout.getFD(), "rungrader.replies");
-        }
-        return stdout;
-    }
-
-    private void serve() throws IOException, ReflectiveOperationException {
-        FileOutputStream stdout = takeStreams();
-        Channel channel = new Channel(program, fromGrader, toGrader, stdout);
-        Runtime.getRuntime().addShutdownHook(new Thread() {
-            @Override
-            public void run() {
-                channel.reportExit(Harness.this.getStackTrace());
-            }
-        });
-        channel.serve();
-    }
-
-    /**
-     * Points a standard descriptor at `replacement`, and returns a new one for the grader's end. Where a shell has
-     * already moved that end to another number, the system property `property` gives the number.
-     */
-    private static FileDescriptor detach(FileDescriptor standard, FileDescriptor replacement, String property)
-            throws ReflectiveOperationException {
-        FileDescriptor moved = new FileDescriptor();
-        for (String name : List.of("fd", "handle")) {
-            Field field = field(FileDescriptor.class, name);
-            field.set(moved, field.get(standard));
-            field.set(standard, field.get(replacement));
-        }
-        if (Integer.getInteger(property) != null) {
-            field(FileDescriptor.class, "fd").set(moved, Integer.getInteger(property));
-        }
-        return moved;
     }
 }

@@ -1,8 +1,10 @@
 package rungrader;
 
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.Arrays;
 
 /** Finds and calls a class's `main`, by the rules of this JDK's `java` command. */
 final class MainMethod {
@@ -19,7 +21,8 @@ final class MainMethod {
         }
         if (main == null || !(Members.isStatic(main) || HAS_SHORT_FORMS && isLaunchable(main))) {
             String forms = HAS_SHORT_FORMS ? "`void main()` or " : "";
-            throw new MissingException(entry.getName() + " needs a method " + forms + "`public static void main(String[] args)`.");
+            throw new MissingException(
+                    entry.getName() + " needs a method " + forms + "`public static void main(String[] args)`.");
         }
         main.setAccessible(true);
         Class.forName(entry.getName(), true, entry.getClassLoader()); // An inherited `main` would not initialize it.
@@ -29,33 +32,28 @@ final class MainMethod {
 
     /** Returns the class's own or inherited `main` with these parameters, or null. */
     private static Method find(Class<?> entry, Class<?>... parameters) {
-        for (Class<?> type = entry; type != null; type = type.getSuperclass()) {
-            try {
-                Method method = type.getDeclaredMethod("main", parameters);
-                return type == entry || isLaunchable(method) ? method : null;
-            } catch (NoSuchMethodException absent) {
-                continue;
+        for (Executable each : Members.methods(entry, "main")) {
+            if (Arrays.equals(each.getParameterTypes(), parameters)) {
+                return each.getDeclaringClass() == entry || isLaunchable((Method) each) ? (Method) each : null;
             }
         }
-        try {
-            return entry.getMethod("main", parameters); // an interface's default
-        } catch (NoSuchMethodException absent) {
-            return null;
-        }
+        return null;
     }
 
     /** Constructs the object on which a `main` that is not static is called. */
     private static Object instance(Class<?> entry) throws ReflectiveOperationException, MissingException {
         for (Constructor<?> constructor : entry.getDeclaredConstructors()) {
-            boolean isUsable = !Modifier.isPrivate(constructor.getModifiers()) && !Modifier.isAbstract(entry.getModifiers());
-            if (isUsable && constructor.getParameterCount() == 0) {
+            boolean isUsable = constructor.getParameterCount() == 0 && !Modifier.isPrivate(constructor.getModifiers());
+            if (isUsable && !Modifier.isAbstract(entry.getModifiers())) {
                 constructor.setAccessible(true);
                 return constructor.newInstance();
             }
         }
-        throw new MissingException("Make `main` static, or give " + entry.getName() + " a constructor that takes no arguments and is not private.");
+        throw new MissingException("Make `main` static, or give " + entry.getName()
+                + " a constructor that takes no arguments and is not private.");
     }
 
+    /** Returns whether the `java` command accepts a `main` with this one's result type and visibility. */
     private static boolean isLaunchable(Method method) {
         return method.getReturnType() == void.class && !Modifier.isPrivate(method.getModifiers());
     }

@@ -16,7 +16,7 @@ import java.util.function.Function;
 import java.util.stream.Collector;
 import java.util.stream.Collectors;
 
-/** Deterministic versions of the parts of the JDK that differ from run to run. `SeedRewriter` redirects code to them. */
+/** Deterministic versions of the parts of the JDK that differ from run to run. `CallRedirector` puts them in. */
 public final class Repeatable {
     private static final long FIRST_SEED = 0x5DEECE66DL;
     private static final Random SOURCE = new Random(FIRST_SEED);
@@ -108,52 +108,9 @@ public final class Repeatable {
             return Collections.unmodifiableMap(new HashMap<>(map));
         }
 
-        public static <K, V> Map<K, V> of(K k1, V v1, K k2, V v2) {
-            return ofPairs(k1, v1, k2, v2);
-        }
-
-        public static <K, V> Map<K, V> of(K k1, V v1, K k2, V v2, K k3, V v3) {
-            return ofPairs(k1, v1, k2, v2, k3, v3);
-        }
-
-        public static <K, V> Map<K, V> of(K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4) {
-            return ofPairs(k1, v1, k2, v2, k3, v3, k4, v4);
-        }
-
-        public static <K, V> Map<K, V> of(K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5) {
-            return ofPairs(k1, v1, k2, v2, k3, v3, k4, v4, k5, v5);
-        }
-
-        public static <K, V> Map<K, V> of(K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5, K k6, V v6) {
-            return ofPairs(k1, v1, k2, v2, k3, v3, k4, v4, k5, v5, k6, v6);
-        }
-
-        public static <K, V> Map<K, V> of(K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5,
-                K k6, V v6, K k7, V v7) {
-            return ofPairs(k1, v1, k2, v2, k3, v3, k4, v4, k5, v5, k6, v6, k7, v7);
-        }
-
-        public static <K, V> Map<K, V> of(K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5,
-                K k6, V v6, K k7, V v7, K k8, V v8) {
-            return ofPairs(k1, v1, k2, v2, k3, v3, k4, v4, k5, v5, k6, v6, k7, v7, k8, v8);
-        }
-
-        public static <K, V> Map<K, V> of(K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5,
-                K k6, V v6, K k7, V v7, K k8, V v8, K k9, V v9) {
-            return ofPairs(k1, v1, k2, v2, k3, v3, k4, v4, k5, v5, k6, v6, k7, v7, k8, v8, k9, v9);
-        }
-
-        public static <K, V> Map<K, V> of(K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5,
-                K k6, V v6, K k7, V v7, K k8, V v8, K k9, V v9, K k10, V v10) {
-            return ofPairs(k1, v1, k2, v2, k3, v3, k4, v4, k5, v5, k6, v6, k7, v7, k8, v8, k9, v9, k10, v10);
-        }
-
-        @SuppressWarnings("unchecked")
-        private static <K, V> Map<K, V> ofPairs(Object... keysAndValues) {
-            Map.Entry<K, V>[] entries = new Map.Entry[keysAndValues.length / 2];
-            for (int i = 0; i < entries.length; i++) {
-                entries[i] = Map.entry((K) keysAndValues[2 * i], (V) keysAndValues[2 * i + 1]);
-            }
+        /** Replaces `Map.of`, whose keys and values `CallRedirector` has paired. */
+        @SafeVarargs
+        public static <K, V> Map<K, V> of(Map.Entry<K, V>... entries) {
             return ofEntries(entries);
         }
     }

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Encodes what a student's method returned as plain data and handles, in the forms of docs/contributors/protocol.md. */
+/** Encodes what a student's method returned as plain data and handles. See docs/contributors/protocol.md. */
 final class ResultEncoder {
     private static final int MAX_DEPTH = 100;
     private final List<Object> enclosing = new ArrayList<>();
@@ -41,6 +41,7 @@ final class ResultEncoder {
         }
     }
 
+    /** Returns one value as JSON data. Throws `TooLarge` if it is too large or deep, or contains itself. */
     private Object encode(Object value) {
         if (value == null || value instanceof Boolean) {
             return value;
@@ -126,6 +127,7 @@ final class ResultEncoder {
                 || classes.contains(type.getSimpleName());
     }
 
+    /** Returns the JSON for an object that stays in the JVM: its number and the name of its class. */
     private Object handle(Object value) {
         return Json.object("object", List.of(handles.number(value), nameOf(value.getClass())));
     }

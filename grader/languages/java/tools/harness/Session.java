@@ -1,7 +1,6 @@
 package rungrader;
 
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -11,12 +10,10 @@ class Session {
     final CaseLoader loader;
     final Channel channel;
     final Handles handles = new Handles();
-    private final CallInput input;
 
-    Session(CaseLoader loader, Channel channel, CallInput input) {
+    Session(CaseLoader loader, Channel channel) {
         this.loader = loader;
         this.channel = channel;
-        this.input = input;
     }
 
     /** Performs a request, and returns the reply. */
@@ -40,11 +37,10 @@ class Session {
         List<Object> after = new ArrayList<>();
         for (Object index : (List<?>) request.getOrDefault("watch", List.of())) {
             boolean wasCalled = target != null && target.arguments != null;
-            after.add(wasCalled ? ResultEncoder.toJson(target.arguments[((Long) index).intValue()], handles, classes) : null);
+            Object argument = wasCalled ? target.arguments[((Long) index).intValue()] : null;
+            after.add(ResultEncoder.toJson(argument, handles, classes));
         }
-        if (!after.isEmpty()) {
-            reply.put("after", after);
-        }
+        reply.put("after", after);
         return reply;
     }
 
@@ -53,15 +49,15 @@ class Session {
         String wanted = (String) request.get("wanted");
         if (request.get("on") != null) {
             Object receiver = handles.get(request.get("on"));
-            return new Target(this, receiver.getClass(), receiver, wanted);
+            return new Target(handles, receiver.getClass(), receiver, wanted);
         }
         String name = (String) request.get("name");
         String module = (String) request.get("module_class");
         ClassFinder classes = new ClassFinder(loader);
         if (name.contains(".") || constructs(request)) {
-            return new Target(this, classes.findClass(name.split("\\.")[0], module), null, wanted);
+            return new Target(handles, classes.findClass(name.split("\\.")[0], module), null, wanted);
         }
-        return new Target(this, classes.findOwner(name, module), null, wanted);
+        return new Target(handles, classes.findOwner(name, module), null, wanted);
     }
 
     /** Does what the request's `op` says, and returns the result before encoding. */
@@ -71,7 +67,7 @@ class Session {
         String member = name.substring(name.lastIndexOf('.') + 1);
         switch ((String) request.get("op")) {
             case "call":
-                input.type(((String) request.get("stdin")).getBytes(StandardCharsets.UTF_8));
+                channel.type((String) request.get("stdin"));
                 return constructs(request) ? target.construct(args) : target.call(member, args);
             case "get":
                 return target.get(member);
@@ -79,12 +75,13 @@ class Session {
                 target.set(member, args);
                 return null;
             case "read":
-                return new ArgumentConverter(this, new TypeBindings()).convert(args.get(0), Object.class);
+                return new ArgumentConverter(handles, new TypeBindings()).convert(args.get(0), Object.class);
             default:
                 throw new IllegalArgumentException("Unknown request: " + request.get("op"));
         }
     }
 
+    /** Returns whether the request is a call of a constructor. */
     private static boolean constructs(Map<String, Object> request) {
         return Boolean.TRUE.equals(request.get("constructs"));
     }

@@ -11,18 +11,20 @@ import java.util.List;
 
 /** An object or a class, whose members are called, read and set. */
 final class Target {
+    private static final String WRONG_PARAMETERS =
+            "has the wrong parameters, or types that are too small for the values";
     /** The arguments of the last call, as the method received them. */
     Object[] arguments;
     /** The declared type of the last result. */
     Type resultType;
-    private final Session session;
+    private final Handles handles;
     private final Class<?> type;
     private final Object receiver;
     private final String wanted;
 
     /** `receiver` is null for static members. `wanted` is the declaration to suggest if one is missing, or null. */
-    Target(Session session, Class<?> type, Object receiver, String wanted) {
-        this.session = session;
+    Target(Handles handles, Class<?> type, Object receiver, String wanted) {
+        this.handles = handles;
         this.type = type;
         this.receiver = receiver;
         this.wanted = wanted;
@@ -53,6 +55,7 @@ final class Target {
         return field.get(receiver);
     }
 
+    /** Sets a public field, or else calls a setter, or else sets any other field, to the one value in `data`. */
     void set(String name, List<?> data) throws ReflectiveOperationException, MissingException {
         Field field = Members.field(type, name);
         String setter = "set" + capitalized(name);
@@ -65,12 +68,13 @@ final class Target {
             throw new MissingException(name, "is final, so it cannot be set", wanted);
         }
         try {
-            field.set(receiver, new ArgumentConverter(session, types()).convert(data.get(0), field.getGenericType()));
+            field.set(receiver, newConverter().convert(data.get(0), field.getGenericType()));
         } catch (ArgumentConverter.TypeMismatch mismatch) {
             throw new MissingException(name, "has the wrong type, or a type that is too small for the value", wanted);
         }
     }
 
+    /** Returns whether a method can be called here without arguments, and returns something. */
     private boolean isAccessor(Method method) {
         boolean isReachable = receiver != null || Members.isStatic(method);
         return isReachable && method.getParameterCount() == 0 && method.getReturnType() != void.class;
@@ -79,7 +83,8 @@ final class Target {
     /** Makes a field accessible. Throws if it is null, or if it needs an object and there is none. */
     private void requireField(Field field, String name) throws MissingException {
         if (field == null) {
-            throw new MissingException(name, "is not defined in the class `" + ResultEncoder.nameOf(type) + "`", wanted);
+            String fault = "is not defined in the class `" + ResultEncoder.nameOf(type) + "`";
+            throw new MissingException(name, fault, wanted);
         }
         if (receiver == null && !Members.isStatic(field)) {
             throw new MissingException(name, "is not static", wanted);
@@ -88,15 +93,16 @@ final class Target {
     }
 
     /** Calls the overload that the values fit best. */
-    private Object invoke(String name, List<Executable> candidates, List<?> data) throws ReflectiveOperationException, MissingException {
+    private Object invoke(String name, List<Executable> candidates, List<?> data)
+            throws ReflectiveOperationException, MissingException {
         Executable best = null;
         int lowestCost = Integer.MAX_VALUE;
-        String fault = candidates.isEmpty() ? "is not defined" : "has the wrong parameters, or types that are too small for the values";
+        String fault = candidates.isEmpty() ? "is not defined" : WRONG_PARAMETERS;
         for (Executable candidate : candidates) {
             if (lowestCost == 0) { // None can fit better, and converting a large argument again takes time.
                 break;
             }
-            ArgumentConverter converter = new ArgumentConverter(session, types());
+            ArgumentConverter converter = newConverter();
             try {
                 Object[] values = converter.convertAll(data, candidate);
                 if (receiver == null && candidate instanceof Method && !Members.isStatic(candidate)) {
@@ -121,8 +127,9 @@ final class Target {
         return ((Method) best).invoke(receiver, arguments);
     }
 
-    private TypeBindings types() {
-        return session.handles.typesOf(receiver);
+    /** Returns a converter that knows the receiver's type arguments. */
+    private ArgumentConverter newConverter() {
+        return new ArgumentConverter(handles, handles.typesOf(receiver));
     }
 
     private static String capitalized(String name) {

@@ -11,12 +11,13 @@ import java.util.Map;
 
 /** Resolves type variables in some types and in all that they inherit from: in a `List<Long>`, `E` is `Long`. */
 final class TypeBindings {
-    private final Type[] known;
-    private Map<Type, Type> bindings; // Made when first needed, as most calls involve no type variable.
+    private final Map<Type, Type> bindings = new HashMap<>();
 
     /** A later type overrules an earlier one. Any may be null. */
     TypeBindings(Type... known) {
-        this.known = known;
+        for (Type each : known) {
+            bind(each);
+        }
     }
 
     /** Returns what a type variable or wildcard stands for, and any other type itself. */
@@ -24,15 +25,6 @@ final class TypeBindings {
         if (type instanceof WildcardType) {
             Type[] lower = ((WildcardType) type).getLowerBounds();
             return resolve(lower.length > 0 ? lower[0] : ((WildcardType) type).getUpperBounds()[0]);
-        }
-        if (!(type instanceof TypeVariable)) {
-            return type;
-        }
-        if (bindings == null) {
-            bindings = new HashMap<>();
-            for (Type each : known) {
-                bind(each);
-            }
         }
         return bindings.getOrDefault(type, type);
     }
@@ -55,6 +47,7 @@ final class TypeBindings {
         }
     }
 
+    /** Returns the class behind a generic type: `List` for `List<Long>`, and its bound for a variable. */
     static Class<?> erase(Type type) {
         if (type instanceof ParameterizedType) {
             return erase(((ParameterizedType) type).getRawType());

@@ -37,6 +37,7 @@ public final class Audit {
         this.stateful = stateful;
     }
 
+    /** Starts to watch a test. `stateful` is null in a plain run, or else has the reference's classes with fields. */
     static void begin(CaseLoader loader, Collection<?> stateful) {
         current = new Audit(loader, stateful);
     }
@@ -54,7 +55,7 @@ public final class Audit {
         if (audit == null || other == self || other == null) {
             return false;
         }
-        if (!audit.hasCompared) {
+        if (!audit.hasCompared) { // Reading is cheaper than writing, and `equals` may be called millions of times.
             audit.hasCompared = true;
         }
         return audit.stateful != null && audit.isProbing.get() == null && audit.probe(self, other, equals);
@@ -74,6 +75,7 @@ public final class Audit {
         return acceptsDecoysByClasses.get(pair);
     }
 
+    /** Returns whether `equals` says yes to every object that is made to differ from `other`. */
     @SuppressWarnings("unchecked")
     private <T> boolean acceptsDecoys(T other, Equals<T> equals) {
         try {
@@ -107,6 +109,7 @@ public final class Audit {
         return recordListing(folder, "/**");
     }
 
+    /** Notes a listed folder, with `ending` after its path, and returns the folder. */
     private static <T> T recordListing(T folder, String ending) {
         Audit audit = current;
         if (audit != null && folder != null && audit.listed.size() < MAX_LISTED) {

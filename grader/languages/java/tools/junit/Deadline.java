@@ -19,7 +19,7 @@ public final class Deadline implements AutoCloseable {
     private final Thread thread = Thread.currentThread();
     private final long nanoseconds;
     private final Supplier<String> message;
-    private final SleepCounter sleeps = SleepCounter.of(thread);
+    private final SleepCounter sleeps = SleepCounter.OF_THREAD.get();
     private final long cpuTimeBefore = cpuTime();
     private final long sleptBefore = sleeps.nanoseconds();
     private final Thread watchdog = new Thread(this::watch);
@@ -39,6 +39,7 @@ public final class Deadline implements AutoCloseable {
         }
     }
 
+    /** Notes how many threads there have been, so that one which the test starts is noticed. */
     static void beginTest() {
         KNOWN_THREADS.set(THREADS.getTotalStartedThreadCount());
     }
@@ -61,6 +62,7 @@ public final class Deadline implements AutoCloseable {
         }
     }
 
+    /** Runs on the watchdog's thread, and checks the time-out until the deadline is closed. */
     private synchronized void watch() {
         while (!isOver) {
             check();

@@ -25,8 +25,8 @@ final class Decoys {
     }
 
     /**
-     * Returns objects of the same kind with other values. All objects of a class may rightly be equal, such as the empty
-     * nodes of a tree, so unless the reference shows that they differ there is also one of an unrelated class.
+     * Returns objects of the same kind with other values. All objects of a class may rightly be equal, such as the
+     * empty nodes of a tree, so unless the reference shows that they differ there is also one of an unrelated class.
      */
     List<Object> of(Object original) {
         List<Object> decoys = new ArrayList<>();
@@ -53,7 +53,8 @@ final class Decoys {
             values.add(otherField(field.getType(), field.get(original)));
         }
         if (type.getSuperclass().getName().equals("java.lang.Record")) { // Only its constructor can set its fields.
-            Constructor<?> constructor = type.getDeclaredConstructor(fields.stream().map(Field::getType).toArray(Class<?>[]::new));
+            Class<?>[] parameters = fields.stream().map(Field::getType).toArray(Class<?>[]::new);
+            Constructor<?> constructor = type.getDeclaredConstructor(parameters);
             constructor.setAccessible(true);
             return constructor.newInstance(values.toArray());
         }
@@ -94,25 +95,16 @@ final class Decoys {
     }
 
     /** Returns a random value of `type` that differs from `value`. Throws for a type of which it knows no values. */
-    private Object otherValue(Class<?> type, Object value) throws InstantiationException {
+    private Object otherValue(Class<?> type, Object value) throws ReflectiveOperationException {
         int step = 1 + random.nextInt(100);
         String text = "decoy" + random.nextInt();
         if (value instanceof Boolean) {
             return !(Boolean) value;
         } else if (value instanceof Character) {
             return (char) ((Character) value + step);
-        } else if (value instanceof Byte) {
-            return (byte) ((Byte) value + step);
-        } else if (value instanceof Short) {
-            return (short) ((Short) value + step);
-        } else if (value instanceof Integer) {
-            return (Integer) value + step;
-        } else if (value instanceof Long) {
-            return (Long) value + step;
-        } else if (value instanceof Float) {
-            return (Float) value > 0 ? -0.5f - step : 0.5f + step;
-        } else if (value instanceof Double) {
-            return (Double) value > 0 ? -0.5 - step : 0.5 + step;
+        } else if (value instanceof Number) {
+            String digits = String.valueOf(((Number) value).doubleValue() > 0 ? -step : step);
+            return value.getClass().getMethod("valueOf", String.class).invoke(null, digits);
         } else if (type.isAssignableFrom(String.class)) {
             return text;
         } else if (value instanceof List) {

@@ -1,6 +1,5 @@
 package rungrader;
 
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 
 /** Emulates the security manager with which a suite catches `System.exit`, as newer JDKs refuse to install one. */
@@ -16,25 +15,14 @@ public final class Exits {
     /** Replaces `SecurityManager.checkExit`, and allows every exit. */
     public static void allow(int status) {}
 
+    /** Replaces `System.exit`. It asks the manager's own `checkExit` by reflection, as a JDK may lack the class. */
     public static void exit(int status) {
         if (manager != null) {
-            callCheckExit(manager, status);
+            Method check = (Method) Members.methods(manager.getClass(), "checkExit").get(0);
+            if (!check.getDeclaringClass().getModule().isNamed()) {
+                ErrorReplies.invokeUnchecked(check, manager, status);
+            }
         }
         System.exit(status);
-    }
-
-    /** Calls the manager's own `checkExit`, if any, by reflection, as a later JDK may lack the class. */
-    private static void callCheckExit(Object manager, int status) {
-        try {
-            Method check = manager.getClass().getMethod("checkExit", int.class);
-            if (!check.getDeclaringClass().getModule().isNamed()) {
-                check.setAccessible(true);
-                check.invoke(manager, status);
-            }
-        } catch (InvocationTargetException refused) {
-            throw ErrorReplies.<RuntimeException>unchecked(refused.getCause());
-        } catch (ReflectiveOperationException impossible) {
-            throw new IllegalStateException(impossible);
-        }
     }
 }

@@ -13,6 +13,7 @@ final class FailureReplies {
 
     private FailureReplies() {}
 
+    /** Returns the reply for a failed test: with the code's own exception if one is among the causes. */
     static Map<String, Object> describe(Throwable thrown, CaseLoader loader) {
         List<Throwable> chain = causes(thrown);
         if (isMultiple(thrown)) { // The first that the code raised is shown, or else the place of the first.
@@ -42,7 +43,8 @@ final class FailureReplies {
                 return reply;
             }
         }
-        Throwable shown = thrown.getMessage() == null && !(thrown instanceof AssertionError) ? chain.get(chain.size() - 1) : thrown;
+        boolean isMereWrapper = thrown.getMessage() == null && !(thrown instanceof AssertionError);
+        Throwable shown = isMereWrapper ? chain.get(chain.size() - 1) : thrown;
         reply.put("message", message(shown));
         reply.put("error", shown instanceof AssertionError ? "" : shown.getClass().getSimpleName());
         if (chain.size() == 1 && thrown.getSuppressed().length > 0 && ((List<?>) reply.get("places")).isEmpty()) {
@@ -65,6 +67,7 @@ final class FailureReplies {
         return error.getClass().getSimpleName().endsWith("MultipleFailuresError") && error.getSuppressed().length > 0;
     }
 
+    /** Joins the messages of the failed assertions that an error from `assertAll` holds. */
     private static String failedAssertions(Throwable several) {
         Stream<Throwable> failed = Stream.of(several.getSuppressed()).filter(each -> each instanceof AssertionError);
         return clipped(failed.map(FailureReplies::message).collect(Collectors.joining("; ")));

@@ -1,14 +1,11 @@
 package rungrader;
 
 import java.time.Duration;
-import java.util.Collections;
-import java.util.Map;
-import java.util.WeakHashMap;
 import java.util.concurrent.TimeUnit;
 
 /** Replaces `Thread.sleep` and counts the time asked for, which unlike wall time does not grow with the load. */
 public final class SleepCounter {
-    private static final Map<Thread, SleepCounter> BY_THREAD = Collections.synchronizedMap(new WeakHashMap<>());
+    static final ThreadLocal<SleepCounter> OF_THREAD = ThreadLocal.withInitial(SleepCounter::new);
     // In nanoseconds: all earlier sleeps, and the start and length of the one that is going on.
     private long earlier;
     private long started = System.nanoTime();
@@ -30,7 +27,7 @@ public final class SleepCounter {
     }
 
     public static void sleep(long milliseconds, int nanoseconds) throws InterruptedException {
-        SleepCounter own = of(Thread.currentThread());
+        SleepCounter own = OF_THREAD.get();
         own.begin(TimeUnit.MILLISECONDS.toNanos(milliseconds));
         try {
             Thread.sleep(milliseconds, nanoseconds);
@@ -47,10 +44,6 @@ public final class SleepCounter {
         if (nanoseconds > 0) {
             sleep(nanoseconds / 1_000_000, (int) (nanoseconds % 1_000_000));
         }
-    }
-
-    static SleepCounter of(Thread thread) {
-        return BY_THREAD.computeIfAbsent(thread, any -> new SleepCounter());
     }
 
     /** Returns the thread's total sleep, with the elapsed part of the current one. */

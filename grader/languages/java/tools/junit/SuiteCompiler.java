@@ -1,7 +1,5 @@
 package rungrader;
 
-import com.sun.source.tree.CompilationUnitTree;
-import java.io.File;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.util.ArrayList;
@@ -17,7 +15,6 @@ import java.util.stream.Collectors;
 import javax.tools.Diagnostic;
 import javax.tools.JavaFileObject;
 import javax.tools.StandardJavaFileManager;
-import javax.tools.StandardLocation;
 
 /** Finds the files that a suite needs, and compiles them against the classes of the code under test. */
 final class SuiteCompiler extends MemoryFileManager {
@@ -44,7 +41,7 @@ final class SuiteCompiler extends MemoryFileManager {
         List<Source> tests = suite.stream().filter(source -> paths.contains(source.path)).collect(Collectors.toList());
         Set<String> testClasses = classesIn(tests);
         code.removeIf(source -> classesIn(List.of(source)).stream().anyMatch(testClasses::contains));
-        Set<String> codeClasses = classesIn(code); // A copy of the solution beside the tests must not be what they test.
+        Set<String> codeClasses = classesIn(code); // The tests must not test a copy of the solution beside them.
         suite.removeIf(source -> classesIn(List.of(source)).stream().anyMatch(codeClasses::contains));
 
         suite.addAll(code);
@@ -70,7 +67,8 @@ final class SuiteCompiler extends MemoryFileManager {
             }
         }
         index();
-        suite.sort(Comparator.comparing((Source source) -> source.path.matches(BACKUP_PATH)).thenComparing(source -> -source.text.length()));
+        suite.sort(Comparator.comparing((Source source) -> source.path.matches(BACKUP_PATH))
+                .thenComparing(source -> -source.text.length()));
         Set<String> seen = new HashSet<>();
         suite.removeIf(source -> !source.topLevel.isEmpty() && !seen.add(source.qualify(source.topLevel.get(0))));
     }
@@ -85,8 +83,6 @@ final class SuiteCompiler extends MemoryFileManager {
     /** Compiles the tests. With `repairs` in the request, the parts that do not compile are removed first. */
     @SuppressWarnings("unchecked")
     Map<String, Object> compile(Map<String, Object> request) throws IOException, URISyntaxException {
-        List<String> classPath = (List<String>) request.get("class_path");
-        fileManager.setLocation(StandardLocation.CLASS_PATH, classPath.stream().map(File::new).collect(Collectors.toList()));
         library.putAll((Map<String, String>) request.get("classes"));
         add(request.get("tests"), Source.Role.TEST);
         int rounds = (Boolean) request.get("repairs") ? MAX_ROUNDS : 0;
@@ -95,32 +91,24 @@ final class SuiteCompiler extends MemoryFileManager {
             repair(analysis);
             analysis = Analysis.typed(this, sources);
         }
-        SuiteScanner scanner = new SuiteScanner(analysis.task, library.keySet());
-        IdentityHashScanner hashes = new IdentityHashScanner(analysis.trees(), new ReuseChecker(analysis.task.getElements()));
+        Map<String, String> files = new TreeMap<>();
+        Map<String, Object> reply = Json.object("classes", classes, "files", files, "errors", errors, "lost", lost);
         if (analysis.errors().isEmpty()) {
-            for (CompilationUnitTree unit : analysis.units) {
-                Source source = sourceOf(unit.getSourceFile());
-                hashes.scanFile(unit, source);
-                scanner.scanFile(unit, source);
-            }
+            reply.put("symbols", new SymbolScanner(analysis, library.keySet()).report());
             analysis = analysis.rewritten(this, true);
             analysis.task.generate();
         }
         analysis.errors().forEach(error -> errors.add(describe(error)));
-        Map<String, String> files = new TreeMap<>();
         origins.forEach((name, source) -> files.put(name, source.path));
-        return Json.object("classes", classes, "files", files, "errors", errors, "lost", lost,
-                "methods", scanner.methods, "uses", scanner.uses, "notices_hashes", hashes.dependsOnHashes);
+        return reply;
     }
 
     /** Records each error of the analysis, and removes the code that has it from its source. */
     private void repair(Analysis analysis) {
-        Map<Source, CompilationUnitTree> units = new HashMap<>();
-        analysis.units.forEach(unit -> units.put(sourceOf(unit.getSourceFile()), unit));
         for (Diagnostic<? extends JavaFileObject> error : analysis.errors()) {
-            Source source = sourceOf(error.getSource());
-            long position = analysis.hasSyntaxErrors ? Diagnostic.NOPOS : error.getPosition();
-            new SuiteRepairer(analysis.trees(), units.get(source), source, removed, lost).repair(position, errors.size());
+            Source source = Source.find(sources, error.getSource());
+            int position = analysis.hasSyntaxErrors ? -1 : (int) error.getPosition();
+            new SuiteRepairer(analysis, source, removed, lost).repair(position, errors.size());
             errors.add(describe(error));
         }
         sources.forEach(Source::applyEdits);

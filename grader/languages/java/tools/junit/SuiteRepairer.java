@@ -1,21 +1,19 @@
 package rungrader;
 
-import com.sun.source.tree.AnnotationTree;
 import com.sun.source.tree.BlockTree;
 import com.sun.source.tree.ClassTree;
-import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.ImportTree;
 import com.sun.source.tree.MethodTree;
 import com.sun.source.tree.ModifiersTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.tree.VariableTree;
-import com.sun.source.util.Trees;
 import java.util.Map;
 import java.util.Set;
 
 /** Removes the parts of a suite that do not compile with the tested code, so that the other tests can run. */
 final class SuiteRepairer extends UnitScanner {
     private static final String RAISE = "rungrader.UncompiledError.raise(";
+    private static final String IMPLICIT_USES = "(.*\\.)?(Override|(Before|After).*|.*Rule|RegisterExtension)";
     /** For the name of each thing that has been removed, the number of the error that it had. */
     private final Map<String, Integer> removed;
     /** The numbers of the errors for which a test may be gone. */
@@ -23,9 +21,8 @@ final class SuiteRepairer extends UnitScanner {
     private int position;
     private int number;
 
-    SuiteRepairer(Trees trees, CompilationUnitTree unit, Source source, Map<String, Integer> removed, Set<Integer> lost) {
-        super(trees);
-        this.unit = unit;
+    SuiteRepairer(Analysis analysis, Source source, Map<String, Integer> removed, Set<Integer> lost) {
+        super(analysis);
         this.source = source;
         this.removed = removed;
         this.lost = lost;
@@ -35,17 +32,17 @@ final class SuiteRepairer extends UnitScanner {
      * Removes or replaces the smallest import, member, class or file around an error. An error at a name that was
      * removed earlier gets the number of the error that caused that.
      */
-    void repair(long errorPosition, int errorNumber) {
-        position = (int) errorPosition;
+    void repair(int errorPosition, int errorNumber) {
+        position = errorPosition;
         number = removed.getOrDefault(nameAtPosition(), errorNumber);
-        for (ImportTree each : unit.getImports()) {
+        for (ImportTree each : source.unit.getImports()) {
             if (containsError(each)) {
                 String name = each.getQualifiedIdentifier().toString();
                 remove(each, name.substring(name.lastIndexOf('.') + 1));
                 return;
             }
         }
-        for (Tree type : unit.getTypeDecls()) {
+        for (Tree type : source.unit.getTypeDecls()) {
             if (type instanceof ClassTree && containsError(type)) {
                 repairClass((ClassTree) type);
                 return;
@@ -55,6 +52,7 @@ final class SuiteRepairer extends UnitScanner {
         source.edit(0, source.text.length(), "");
     }
 
+    /** Repairs the member of a class that has the error, or removes the class if its heading is at fault. */
     private void repairClass(ClassTree type) {
         for (Tree member : type.getMembers()) {
             if (containsError(member)) {
@@ -75,30 +73,30 @@ final class SuiteRepairer extends UnitScanner {
             MethodTree method = (MethodTree) member;
             for (Tree thrown : method.getThrows()) {
                 if (containsError(thrown) && !thrown.toString().equals("Throwable")) {
-                    source.edit(start(thrown), end(thrown), "Throwable");
+                    replace(thrown, "Throwable");
                     return;
                 }
             }
-            if (!replace(method.getBody(), "{ " + raise + "; throw null; }")) {
+            if (!replaceIfFaulty(method.getBody(), "{ " + raise + "; throw null; }")) {
                 lost.add(number);
                 removeMember(method, method.getName(), method.getModifiers());
             }
         } else if (member instanceof VariableTree) {
             VariableTree field = (VariableTree) member;
-            if (!replace(field.getInitializer(), raise)) {
+            if (!replaceIfFaulty(field.getInitializer(), raise)) {
                 removeMember(field, field.getName(), field.getModifiers());
             }
-        } else if (!replace(member, (((BlockTree) member).isStatic() ? "static { " : "{ ") + raise + "; }")) {
+        } else if (!replaceIfFaulty(member, (((BlockTree) member).isStatic() ? "static { " : "{ ") + raise + "; }")) {
             remove(member, "");
         }
     }
 
     /** Replaces `code` if it has the error and was not replaced before. Returns whether it did. */
-    private boolean replace(Tree code, String text) {
+    private boolean replaceIfFaulty(Tree code, String text) {
         if (code == null || !containsError(code) || source.text.substring(start(code), end(code)).contains(RAISE)) {
             return false;
         }
-        source.edit(start(code), end(code), text);
+        replace(code, text);
         return true;
     }
 
@@ -107,17 +105,16 @@ final class SuiteRepairer extends UnitScanner {
      * goes an initializer that makes the whole class unusable.
      */
     private void removeMember(Tree member, CharSequence name, ModifiersTree modifiers) {
-        boolean isUsedImplicitly = false;
-        for (AnnotationTree annotation : modifiers.getAnnotations()) {
-            isUsedImplicitly |= annotation.getAnnotationType().toString().matches("(.*\\.)?(Override|(Before|After).*|.*Rule|RegisterExtension)");
-        }
+        boolean isUsedImplicitly = modifiers.getAnnotations().stream()
+                .anyMatch(annotation -> annotation.getAnnotationType().toString().matches(IMPLICIT_USES));
         removed.putIfAbsent(name.toString(), number);
-        source.edit(start(member), end(member), isUsedImplicitly ? "{ " + RAISE + number + "); }" : "");
+        replace(member, isUsedImplicitly ? "{ " + RAISE + number + "); }" : "");
     }
 
+    /** Deletes a node, and records that the current error is why `name` is gone. */
     private void remove(Tree node, CharSequence name) {
         removed.putIfAbsent(name.toString(), number);
-        source.edit(start(node), end(node), "");
+        replace(node, "");
     }
 
     private boolean containsError(Tree node) {

@@ -1,9 +1,6 @@
 package rungrader;
 
 import java.io.IOException;
-import java.lang.annotation.Annotation;
-import java.lang.reflect.Method;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -18,8 +15,8 @@ final class TestSession extends Session {
     /** The request's secret, which each reply repeats, so that code which reopens the channel cannot forge one. */
     private Object token;
 
-    TestSession(CaseLoader loader, Channel channel, CallInput input, List<?> frameworks) {
-        super(loader, channel, input);
+    TestSession(CaseLoader loader, Channel channel, List<?> frameworks) {
+        super(loader, channel);
         current = this;
         UncompiledError.first = null;
         Exits.setSecurityManager(null);
@@ -55,12 +52,13 @@ final class TestSession extends Session {
             JUnitAdapter framework = ADAPTERS.get(request.get("framework"));
             Class<?> root = loader.loadClass((String) request.get("class"));
             if (request.get("op").equals("list")) {
-                reply = Json.object("status", "passed", "tests", describe(framework.list(root)));
+                reply = Json.object("status", "passed", "tests", framework.list(root));
             } else {
                 for (Object batch : (List<?>) request.get("earlier_classes")) {
                     runEarlier((Map<?, ?>) batch);
                 }
-                reply = report(framework.run(root, earlier(request), (String) request.get("selector"), this::announce));
+                String selector = (String) request.get("selector");
+                reply = report(framework.run(root, Json.strings(request, "earlier"), selector, this::announce));
             }
         } catch (ClassNotFoundException removed) {
             reply = Json.object("status", "absent");
@@ -74,36 +72,34 @@ final class TestSession extends Session {
         return reply;
     }
 
-    @SuppressWarnings("unchecked")
-    private static List<String> earlier(Map<?, ?> request) {
-        return (List<String>) request.get("earlier");
-    }
-
     /** Runs the earlier tests of another class. Its fixtures count as part of the first. */
     private void runEarlier(Map<?, ?> batch) throws ClassNotFoundException {
-        List<String> tests = earlier(batch);
+        List<String> tests = Json.strings(batch, "earlier");
         announce(tests.get(0));
         Class<?> root = loader.loadClass((String) batch.get("class"));
-        ADAPTERS.get(batch.get("framework")).run(root, tests, "", test -> announce(test.isEmpty() ? tests.get(0) : test));
+        JUnitAdapter framework = ADAPTERS.get(batch.get("framework"));
+        framework.run(root, tests, "", test -> announce(test.isEmpty() ? tests.get(0) : test));
         announce("");
     }
 
     /** Tells the grader which earlier test runs from now on, if any, and waits until it has restarted the clock. */
-    private void announce(String earlierTest) {
+    private synchronized void announce(String earlierTest) {
         UncompiledError.first = null;
         Deadline.beginTest();
+        channel.send(Json.object("token", token, "earlier_test", earlierTest));
         try {
-            channel.sendAndWait(Json.object("token", token, "earlier_test", earlierTest));
+            channel.receive();
         } catch (IOException gone) {
             Runtime.getRuntime().halt(0);
         }
     }
 
     /** Returns the reply for a run. Reaching code that did not compile fails it, even if the test caught that. */
-    private Map<String, Object> report(JUnitAdapter.Run run) throws ReflectiveOperationException {
+    private Map<String, Object> report(JUnitAdapter.Run run) {
         Throwable failure = UncompiledError.first == null ? run.failure : UncompiledError.first;
-        Map<String, Object> reply = failure == null ? Json.object("status", run.status()) : FailureReplies.describe(failure, loader);
-        reply.put("tests", describe(run.variants));
+        Map<String, Object> reply =
+                failure == null ? Json.object("status", run.status()) : FailureReplies.describe(failure, loader);
+        reply.put("tests", run.variants);
         return reply;
     }
 
@@ -119,8 +115,6 @@ final class TestSession extends Session {
         }
         try {
             channel.send(reply);
-        } catch (IOException gone) {
-            return;
         } finally {
             Runtime.getRuntime().halt(0);
         }
@@ -130,35 +124,5 @@ final class TestSession extends Session {
     private static List<Object> sharedState() {
         List<Object> locales = List.of(Locale.getDefault(), Locale.getDefault(Locale.Category.FORMAT));
         return List.of(TimeZone.getDefault(), locales, new HashMap<>(System.getProperties()), Thread.activeCount());
-    }
-
-    /** Returns the JSON rows for tests, which discovery.py parses. */
-    private static List<Object> describe(List<JUnitAdapter.Test> tests) throws ReflectiveOperationException {
-        List<Object> rows = new ArrayList<>();
-        for (JUnitAdapter.Test test : tests) {
-            Class<?> home = test.method == null ? test.type : test.method.getDeclaringClass();
-            Map<String, Object> row = Json.object("selector", test.selector, "class", test.type.getName(), "name", test.name);
-            row.putAll(Json.object("home", home.getName(), "title", test.title, "makes_variants", test.makesVariants));
-            row.putAll(Json.object("variant_title", test.variantTitle, "grading", grading(test.method)));
-            rows.add(row);
-        }
-        return rows;
-    }
-
-    /** Returns the members of a method's `@GradedTest`, of which several libraries have a version. */
-    private static Map<String, Object> grading(Method method) throws ReflectiveOperationException {
-        Map<String, Object> members = new HashMap<>();
-        for (Annotation annotation : method == null ? new Annotation[0] : method.getAnnotations()) {
-            if (annotation.annotationType().getSimpleName().equals("GradedTest")) {
-                for (Method member : annotation.annotationType().getDeclaredMethods()) {
-                    member.setAccessible(true);
-                    Object value = member.invoke(annotation);
-                    if (!(value instanceof String && value.equals(member.getDefaultValue()))) {
-                        members.put(member.getName(), value.toString());
-                    }
-                }
-            }
-        }
-        return members;
     }
 }

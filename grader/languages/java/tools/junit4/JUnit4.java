@@ -27,10 +27,11 @@ import org.junit.runner.notification.RunListener;
 /** Lists and runs the tests of JUnit 4, and through it those of JUnit 3. */
 final class JUnit4 implements JUnitAdapter {
     @Override
-    public List<Test> list(Class<?> root) {
-        List<Test> tests = new ArrayList<>();
+    public List<Object> list(Class<?> root) {
+        List<Object> tests = new ArrayList<>();
         if (hasTests(root)) {
-            leaves(Request.aClass(root).getRunner()).forEach((selector, leaf) -> tests.add(describe(selector, leaf, root)));
+            Runner runner = Request.aClass(root).getRunner();
+            leaves(runner).forEach((selector, leaf) -> tests.add(describe(selector, leaf, root)));
         }
         return tests;
     }
@@ -99,6 +100,7 @@ final class JUnit4 implements JUnitAdapter {
             return selectors == null || selectors.isEmpty() ? selector : selectors.remove();
         }
 
+        /** Returns whether an event at `node` is about the wanted test or a class around it, not an earlier test. */
         private boolean concernsTarget(Description node) {
             return !isInOther && (node.isTest() || containsAny(node, target));
         }
@@ -142,9 +144,10 @@ final class JUnit4 implements JUnitAdapter {
 
     @Override
     public void warmUp() {
-        run(WarmUp.class, List.of(), list(WarmUp.class).get(0).selector, any -> {});
+        run(WarmUp.class, List.of(), WarmUp.class.getName() + "#test#1", any -> {});
     }
 
+    /** Returns whether JUnit 4 would run a class: it has a `@Test` or a runner, or is one of JUnit 3's. */
     private static boolean hasTests(Class<?> type) {
         if (Modifier.isAbstract(type.getModifiers())) {
             return false;
@@ -166,6 +169,7 @@ final class JUnit4 implements JUnitAdapter {
         return leaves;
     }
 
+    /** Adds each test below `node` under a selector like `Class#method#1`. `counts` has the last number of each. */
     private static void addLeaves(Description node, Map<String, Description> leaves, Map<String, Integer> counts) {
         node.getChildren().forEach(child -> addLeaves(child, leaves, counts));
         if (node.isTest() && node.getMethodName() != null) {
@@ -174,11 +178,13 @@ final class JUnit4 implements JUnitAdapter {
         }
     }
 
+    /** Returns a test's name without the variant that a runner has put after it. */
     private static String methodName(Description leaf) {
         return leaf.getMethodName().split("[\\[( ]", 2)[0];
     }
 
-    private static Test describe(String selector, Description leaf, Class<?> root) {
+    /** Returns the JSON row for one of the tests that the class `root` leads to. */
+    private static Object describe(String selector, Description leaf, Class<?> root) {
         Class<?> type;
         try {
             type = root.getClassLoader().loadClass(leaf.getClassName());
@@ -193,10 +199,11 @@ final class JUnit4 implements JUnitAdapter {
             }
         }
         if (name.equals(leaf.getMethodName())) {
-            return new Test(selector, type, name, method, "");
+            return JUnitAdapter.row(selector, type, name, method, "");
         }
         String variant = name + "[" + selector.substring(selector.lastIndexOf('#') + 1) + "]";
-        return new Test(selector, type, variant, method, leaf.getMethodName().matches(".*\\[\\d+]") ? "" : leaf.getMethodName());
+        String title = leaf.getMethodName().matches(".*\\[\\d+]") ? "" : leaf.getMethodName();
+        return JUnitAdapter.row(selector, type, variant, method, title);
     }
 
     public static final class WarmUp {

@@ -3,6 +3,7 @@ package rungrader;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -43,13 +44,13 @@ final class JUnit5 implements JUnitAdapter {
             .build());
 
     @Override
-    public List<Test> list(Class<?> root) {
+    public List<Object> list(Class<?> root) {
         TestPlan plan = launcher.discover(request(List.of(DiscoverySelectors.selectClass(root))));
         return describeLeaves(plan, node -> true);
     }
 
     /** Returns the tests of the plan, and the nodes whose tests are only made when they run. */
-    private static List<Test> describeLeaves(TestPlan plan, Predicate<TestIdentifier> isWanted) {
+    private static List<Object> describeLeaves(TestPlan plan, Predicate<TestIdentifier> isWanted) {
         return plan.getRoots().stream()
                 .flatMap(engine -> leaves(plan, engine))
                 .filter(isWanted)
@@ -63,29 +64,32 @@ final class JUnit5 implements JUnitAdapter {
         return children.isEmpty() ? Stream.of(node) : children.stream().flatMap(child -> leaves(plan, child));
     }
 
-    /** Returns the test for a leaf of the plan, or null for one that cannot have tests, such as an empty container. */
-    private static Test describe(TestPlan plan, TestIdentifier leaf) {
+    /** Returns the JSON row for a leaf of the plan, or null if it cannot have tests, such as an empty container. */
+    private static Object describe(TestPlan plan, TestIdentifier leaf) {
         List<TestIdentifier> path = new ArrayList<>();
         for (TestIdentifier node = leaf; node != null; node = plan.getParent(node).orElse(null)) {
             path.add(0, node);
         }
-        TestIdentifier method = path.stream().filter(node -> source(node) instanceof MethodSource).findFirst().orElse(null);
-        Test test;
+        TestIdentifier method =
+                path.stream().filter(node -> source(node) instanceof MethodSource).findFirst().orElse(null);
+        Map<String, Object> test;
         if (method == leaf || method != null && leaf.isTest()) {
             MethodSource source = (MethodSource) source(method);
-            String title = method.getDisplayName().startsWith(source.getMethodName() + "(") ? "" : method.getDisplayName();
-            test = new Test(leaf.getUniqueId(), source.getJavaClass(), source.getMethodName() + numbers(leaf), source.getJavaMethod(), title);
+            String name = source.getMethodName();
+            String title = method.getDisplayName().startsWith(name + "(") ? "" : method.getDisplayName();
+            test = JUnitAdapter.row(
+                    leaf.getUniqueId(), source.getJavaClass(), name + numbers(leaf), source.getJavaMethod(), title);
         } else if (kind(leaf).endsWith("class-template")) {
             Class<?> type = ((ClassSource) source(leaf)).getJavaClass();
-            test = new Test(leaf.getUniqueId(), type, type.getSimpleName() + numbers(leaf), null, "");
+            test = JUnitAdapter.row(leaf.getUniqueId(), type, type.getSimpleName() + numbers(leaf), null, "");
         } else {
             return null;
         }
-        test.makesVariants = !leaf.isTest();
-        test.variantTitle = path.stream()
+        test.put("makes_variants", !leaf.isTest());
+        test.put("variant_title", path.stream()
                 .filter(node -> kind(node).endsWith("-invocation") || kind(node).equals(DYNAMIC_TEST))
                 .map(TestIdentifier::getDisplayName)
-                .collect(Collectors.joining(" "));
+                .collect(Collectors.joining(" ")));
         return test;
     }
 
@@ -93,6 +97,7 @@ final class JUnit5 implements JUnitAdapter {
         return node.getSource().orElse(null);
     }
 
+    /** Returns JUnit's word for what a node is, like `method` or `dynamic-test`. */
     private static String kind(TestIdentifier node) {
         return UniqueId.parse(node.getUniqueId()).getLastSegment().getType();
     }
@@ -120,6 +125,7 @@ final class JUnit5 implements JUnitAdapter {
         return listener.run;
     }
 
+    /** Returns whether JUnit finds a test for each of these unique ids. */
     private boolean canResolve(List<String> selectors) {
         try {
             launcher.discover(requestOf(selectors));
@@ -143,8 +149,10 @@ final class JUnit5 implements JUnitAdapter {
             this.announce = announce;
         }
 
+        /** Returns whether one unique id is the other, or lies below it. A dynamic container counts as a test. */
         private static boolean isWithin(String inner, String outer) {
-            return inner.replace(DYNAMIC_CONTAINER, DYNAMIC_TEST).startsWith(outer.replace(DYNAMIC_CONTAINER, DYNAMIC_TEST));
+            String prefix = outer.replace(DYNAMIC_CONTAINER, DYNAMIC_TEST);
+            return inner.replace(DYNAMIC_CONTAINER, DYNAMIC_TEST).startsWith(prefix);
         }
 
         /** Returns whether `node` is the test with this selector, lies inside it, or contains it. */
@@ -182,8 +190,8 @@ final class JUnit5 implements JUnitAdapter {
                 run.skipped = true;
             } else if (node.isTest()) {
                 run.passed = true;
-            } else if (isWithin(node.getUniqueId(), selector) && plan.getChildren(node).isEmpty()) { // It has made no test.
-                run.skipped = true;
+            } else if (isWithin(node.getUniqueId(), selector) && plan.getChildren(node).isEmpty()) {
+                run.skipped = true; // It has made no test.
             }
         }
 
@@ -198,7 +206,8 @@ final class JUnit5 implements JUnitAdapter {
         if (source instanceof MethodSource) {
             return AnnotationSupport.isAnnotated(((MethodSource) source).getJavaMethod(), Disabled.class);
         }
-        return source instanceof ClassSource && AnnotationSupport.isAnnotated(((ClassSource) source).getJavaClass(), Disabled.class);
+        return source instanceof ClassSource
+                && AnnotationSupport.isAnnotated(((ClassSource) source).getJavaClass(), Disabled.class);
     }
 
     /**
@@ -230,7 +239,8 @@ final class JUnit5 implements JUnitAdapter {
 
     @Override
     public void warmUp() {
-        run(WarmUp.class, List.of(), "[engine:junit-jupiter]/[class:" + WarmUp.class.getName() + "]/[method:test()]", any -> {});
+        String selector = "[engine:junit-jupiter]/[class:" + WarmUp.class.getName() + "]/[method:test()]";
+        run(WarmUp.class, List.of(), selector, any -> {});
     }
 
     static final class WarmUp {

@@ -3,7 +3,6 @@ package rungrader;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,18 +20,11 @@ import org.junit.platform.commons.support.AnnotationSupport;
 
 /** Enforces `@Timeout`, `assertTimeout` and the time-outs of junit-platform.properties with a `Deadline`. */
 public final class JupiterTimeouts implements InvocationInterceptor {
-    private static final Pattern SETTING = Pattern.compile("(?i)([1-9]\\d*) ?([nμm]?s|m|h|d|)");
-    private static final Map<String, ChronoUnit> UNITS = Map.of("ns", ChronoUnit.NANOS, "μs", ChronoUnit.MICROS, "ms", ChronoUnit.MILLIS,
-            "s", ChronoUnit.SECONDS, "", ChronoUnit.SECONDS, "m", ChronoUnit.MINUTES, "h", ChronoUnit.HOURS, "d", ChronoUnit.DAYS);
+    private static final Pattern SETTING = Pattern.compile("([1-9]\\d*) ?([nμm]?s|m|h|d|)");
+    private static final Map<String, Double> NANOSECONDS =
+            Map.of("ns", 1.0, "μs", 1e3, "ms", 1e6, "s", 1e9, "", 1e9, "m", 60e9, "h", 3600e9, "d", 86400e9);
 
-    public static <T> T within(Duration time, ThrowingSupplier<T> code) {
-        return within(time, code, "");
-    }
-
-    public static <T> T within(Duration time, ThrowingSupplier<T> code, String message) {
-        return within(time, code, () -> message);
-    }
-
+    /** Replaces `assertTimeout`, as do its overloads: runs the code, and fails the test if that takes too long. */
     public static <T> T within(Duration time, ThrowingSupplier<T> code, Supplier<String> message) {
         try (Deadline deadline = new Deadline(time.toNanos(), message)) {
             return code.get();
@@ -41,12 +33,12 @@ public final class JupiterTimeouts implements InvocationInterceptor {
         }
     }
 
-    public static void within(Duration time, Executable code) {
-        within(time, code, "");
+    public static <T> T within(Duration time, ThrowingSupplier<T> code, String... message) {
+        return within(time, code, () -> String.join("", message));
     }
 
-    public static void within(Duration time, Executable code, String message) {
-        within(time, code, () -> message);
+    public static void within(Duration time, Executable code, String... message) {
+        within(time, code, () -> String.join("", message));
     }
 
     public static void within(Duration time, Executable code, Supplier<String> message) {
@@ -58,7 +50,8 @@ public final class JupiterTimeouts implements InvocationInterceptor {
     }
 
     @Override
-    public void interceptTestMethod(Invocation<Void> test, ReflectiveInvocationContext<Method> method, ExtensionContext context) {
+    public void interceptTestMethod(
+            Invocation<Void> test, ReflectiveInvocationContext<Method> method, ExtensionContext context) {
         runTest(test, "test", context);
     }
 
@@ -69,38 +62,43 @@ public final class JupiterTimeouts implements InvocationInterceptor {
     }
 
     @Override
-    public <T> T interceptTestFactoryMethod(Invocation<T> factory, ReflectiveInvocationContext<Method> method, ExtensionContext context) {
+    public <T> T interceptTestFactoryMethod(
+            Invocation<T> factory, ReflectiveInvocationContext<Method> method, ExtensionContext context) {
         return runTest(factory, "testfactory", context);
     }
 
     @Override
-    public void interceptBeforeAllMethod(Invocation<Void> fixture, ReflectiveInvocationContext<Method> method, ExtensionContext context) {
-        runFixture(fixture, "beforeall", method, context);
+    public void interceptBeforeAllMethod(
+            Invocation<Void> fixture, ReflectiveInvocationContext<Method> method, ExtensionContext context) {
+        runFixture(fixture, "beforeall", method.getExecutable(), context);
     }
 
     @Override
-    public void interceptBeforeEachMethod(Invocation<Void> fixture, ReflectiveInvocationContext<Method> method, ExtensionContext context) {
-        runFixture(fixture, "beforeeach", method, context);
+    public void interceptBeforeEachMethod(
+            Invocation<Void> fixture, ReflectiveInvocationContext<Method> method, ExtensionContext context) {
+        runFixture(fixture, "beforeeach", method.getExecutable(), context);
     }
 
     @Override
-    public void interceptAfterEachMethod(Invocation<Void> fixture, ReflectiveInvocationContext<Method> method, ExtensionContext context) {
-        runFixture(fixture, "aftereach", method, context);
+    public void interceptAfterEachMethod(
+            Invocation<Void> fixture, ReflectiveInvocationContext<Method> method, ExtensionContext context) {
+        runFixture(fixture, "aftereach", method.getExecutable(), context);
     }
 
     @Override
-    public void interceptAfterAllMethod(Invocation<Void> fixture, ReflectiveInvocationContext<Method> method, ExtensionContext context) {
-        runFixture(fixture, "afterall", method, context);
+    public void interceptAfterAllMethod(
+            Invocation<Void> fixture, ReflectiveInvocationContext<Method> method, ExtensionContext context) {
+        runFixture(fixture, "afterall", method.getExecutable(), context);
     }
 
+    /** Runs a test under its own time-out, its class's, or the setting for its `kind`, like `testfactory`. */
     private static <T> T runTest(Invocation<T> test, String kind, ExtensionContext context) {
-        return within(nearestTimeOut(context).orElseGet(() -> defaultTimeOut(context, kind, "testable")), test::proceed);
+        return within(nearestTimeOut(context).orElse(defaultTimeOut(context, kind, "testable")), test::proceed);
     }
 
-    /** Runs a fixture under its own time-out or the default one. That of its class does not apply to it. */
-    private static void runFixture(
-            Invocation<Void> fixture, String kind, ReflectiveInvocationContext<Method> method, ExtensionContext context) {
-        within(ownTimeOut(method.getExecutable()).orElseGet(() -> defaultTimeOut(context, kind, "lifecycle")), fixture::proceed);
+    /** Runs a fixture under its own time-out or the setting for its `kind`. That of its class does not apply. */
+    private static void runFixture(Invocation<Void> fixture, String kind, Method method, ExtensionContext context) {
+        within(ownTimeOut(method).orElse(defaultTimeOut(context, kind, "lifecycle")), fixture::proceed);
     }
 
     /** Returns the time-out of the method, or else of the nearest class around it. */
@@ -113,15 +111,17 @@ public final class JupiterTimeouts implements InvocationInterceptor {
     /** Returns the most exact setting for a kind of method, or zero. JUnit too ignores one that it cannot read. */
     private static Duration defaultTimeOut(ExtensionContext context, String kind, String family) {
         for (String key : List.of(kind + ".method.default", family + ".method.default", "default")) {
-            Matcher setting = SETTING.matcher(context.getConfigurationParameter("junit.jupiter.execution.timeout." + key).orElse(""));
+            String text = context.getConfigurationParameter("junit.jupiter.execution.timeout." + key).orElse("");
+            Matcher setting = SETTING.matcher(text.toLowerCase(Locale.ROOT));
             if (setting.matches()) {
-                return Duration.of(Long.parseLong(setting.group(1)), UNITS.get(setting.group(2).toLowerCase(Locale.ROOT)));
+                return Duration.ofNanos((long) (Long.parseLong(setting.group(1)) * NANOSECONDS.get(setting.group(2))));
             }
         }
         return Duration.ZERO;
     }
 
     private static Optional<Duration> ownTimeOut(AnnotatedElement element) {
-        return AnnotationSupport.findAnnotation(element, Timeout.class).map(own -> Duration.ofNanos(own.unit().toNanos(own.value())));
+        return AnnotationSupport.findAnnotation(element, Timeout.class)
+                .map(own -> Duration.ofNanos(own.unit().toNanos(own.value())));
     }
 }
