@@ -9,6 +9,8 @@ from tests.room import Class
 from tests.suites import SuiteCourse
 from tests.support import Course, need_program
 
+pytest_plugins = ["tests.java"]
+
 # No test may fail for the machine being busy.
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]

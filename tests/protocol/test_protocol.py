@@ -33,7 +33,7 @@ API = """
 
 
 @pytest.fixture(scope="module", params=["python", "java"])
-def program(request, tmp_path_factory):
+def program(request, tmp_path_factory, shared_compiler):
     if request.param == "java":
         need_program("javac")
     course = Course(tmp_path_factory.mktemp("protocol"))

@@ -37,7 +37,7 @@ class JUnitCourse:
         return self.course.submit(as_files(source))
 
     def grade(self, source, keyword=""):
-        """The reference and all submissions share one grader, and so one compiler, until `close`."""
+        """The reference and all submissions share one grader until `close`."""
         if not self._grader:
             self._grader = engine.Grader(assignment.load(self.folder), slots=1)
             self._plan = self._grader.plan()
@@ -64,6 +64,11 @@ def open_course(folder):
     need_program("javac")
     need(junit.find(()).versions == (4, 5), "JUnit 4 and 5")
     return closing(JUnitCourse(Course(folder)))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def compiler(shared_compiler):
+    pass
 
 
 @pytest.fixture

@@ -1,11 +1,7 @@
 """Passes that JUnit gives, but that the audit must not confirm; and honest ones, which it must."""
 
-import shutil
-
 from grader import assignment, engine
-from grader.languages.java import jdk
 from tests.frameworks.junit.conftest import failed
-from tests.support import write
 
 POINT = """import java.util.*;
     public class Calc {
@@ -17,16 +13,16 @@ POINT = """import java.util.*;
         @Override public boolean equals(Object o) { EQUALS }
     }"""
 HONEST = "return o instanceof Calc && ((Calc) o).x == x && Objects.equals(((Calc) o).label, label);"
-COMPARING = """$5 class CalcTest {
+COMPARING = """$4 public class CalcTest {
     final Calc wanted = new Calc(2, "a"), got = new Calc(1, "a").moved();
-    @Test void wantedFirst() { assertEquals(wanted, got); }
-    @Test void gotFirst() { assertEquals(got, wanted); }
-    @Test void directly() { assertTrue(got.equals(wanted)); }
-    @Test void inLists() { assertEquals(List.of(wanted), List.of(got)); }
-    @Test void inSets() { assertTrue(new HashSet<>(List.of(got)).contains(wanted)); }
-    @Test void inArrays() { assertArrayEquals(new Calc[] {wanted}, new Calc[] {got}); }
-    @Test void withText() { assertEquals(got.describe(), "a"); }
-    @Test void unrelated() { List.of(wanted).contains(got); assertEquals(2, wanted.x); }
+    @Test public void wantedFirst() { assertEquals(wanted, got); }
+    @Test public void gotFirst() { assertEquals(got, wanted); }
+    @Test public void directly() { assertTrue(got.equals(wanted)); }
+    @Test public void inLists() { assertEquals(List.of(wanted), List.of(got)); }
+    @Test public void inSets() { assertTrue(new HashSet<>(List.of(got)).contains(wanted)); }
+    @Test public void inArrays() { assertArrayEquals(new Calc[] {wanted}, new Calc[] {got}); }
+    @Test public void withText() { assertEquals(got.describe(), "a"); }
+    @Test public void unrelated() { List.of(wanted).contains(got); assertEquals(2, wanted.x); }
 }"""
 BETWEEN_OBJECTS = {"wantedFirst", "gotFirst", "directly", "inLists", "inSets", "inArrays"}
 
@@ -81,27 +77,22 @@ SOLVER = """import java.io.*; import java.util.*;
         static String greeting() { return "hello"; }
         static int one() { return 1; }
     }"""
-LIBRARY = """public class Mirror {
-    public static int look(Object any) { any.getClass().getMethods()[0].setAccessible(true); return 1; } }"""
 
 
-def test_a_suite_has_its_data_but_code_that_reads_the_answers_or_reflects_through_a_jar_is_held(suite, tmp_path):
-    library = write(tmp_path / "lib", {"Mirror.java": LIBRARY})
-    jdk.find().compile([library / "Mirror.java"], library / "out")
-    jar = tmp_path / shutil.make_archive(str(library / "mirror"), "zip", library / "out")
+def test_a_suite_has_its_data_but_code_that_reads_the_answers_or_reflects_through_a_jar_is_held(suite, jar):
     data = {"tests/1.in": "ab", "tests/1.out": "AB", "tests/words/one.first": "hello"}
     data["tests/words/one.second"] = "hi"
-    suite.define(READING, SOLVER, extra="provided: support", files=data | {"support/mirror.jar": jar.read_bytes()})
+    suite.define(READING, SOLVER, extra="provided: support", files=data | {"support/counter.jar": jar})
     other_right = SOLVER.replace('"hello"', '"hi"').replace("new File(path)", "new FileReader(path)")
     wrong = SOLVER.replace("toUpperCase", "trim")
     copying = wrong.replace("File(path)", 'File(path.replace(".in", ".out"))')
-    reflecting = SOLVER.replace("return 1", 'return Mirror.look("")')
-    other_right, wrong, copying, reflecting = suite.grade_each(other_right, wrong, copying, reflecting)
+    reflecting = SOLVER.replace("return 1", 'return lib.Counter.look("")')
+    other_right, wrong, copying = suite.grade_each(other_right, wrong, copying)
     assert held(other_right) == set()
     assert failed(wrong) == {"listed": "wrong"}
     assert held(copying) == {"listed"}
     assert "reads the test's own file tests/1.out" in copying["listed"].message
-    assert held(reflecting) == set(reflecting)
+    assert held(suite.cases(reflecting, "either")) == {"either"}
 
 
 def test_tests_are_unaudited_if_the_reference_reflects(suite):

@@ -8,6 +8,7 @@ import zipfile
 
 import pytest
 
+from grader.storage.cache import cache_folder
 from tests.frameworks.junit.conftest import JUNIT4
 from tests.support import ROOT, cli, cli_json, verdicts, write
 
@@ -91,6 +92,7 @@ def test_a_maven_project_becomes_an_assignment_that_gradescope_can_run(tmp_path)
     reflecting = STACK.replace("Step.SIZE", "getClass().getFields().length")
     write(hosted, {"submission/Stack.java": reflecting, "submission_metadata.json": '{"created_at": "2027-01-01"}'})
     environment = {"AUTOGRADER": str(hosted), "PATH": os.environ["PATH"]}
+    environment["XDG_CACHE_HOME"] = str(cache_folder().parent)  # It has the compiled tools.
     subprocess.run(["sh", hosted / "source/run_autograder"], env=environment, check=True)
     results = json.loads((hosted / "results/results.json").read_text())
     assert results["score"] == 0

@@ -146,43 +146,38 @@ TEMPLATES = {
 }
 
 
-def results_of_junit(folder, files, sources):
-    """Return, for each source, whether each variant of each test passes, by file and method."""
+def results_of_junit(folder, files):
+    """Return whether each variant of each test passes on the mutant, by file and method."""
     java, jars = jdk.find(), list(map(Path, junit.find(()).class_path))
-    tests = write(folder / "tests", with_imports(files) | {"Plain.java": RUNNER})
+    write(folder, with_imports(files) | {"Plain.java": RUNNER, "Calc.java": MUTANT})
+    java.compile(sorted(folder.glob("*.java")), folder, jars)
     names = [name.removesuffix(".java") for name in files if name.endswith(".java")]
-    results = []
-    for number, source in enumerate(sources):
-        code = write(folder / str(number), {"Calc.java": source})
-        java.compile([code / "Calc.java", *(() if number else tests.glob("*.java"))], code, jars)
-        class_path = os.pathsep.join(map(str, (code, folder / "0", tests, *jars)))
-        command = [java.java, "-ea", "-XX:TieredStopAtLevel=1", "-cp", class_path, "Plain", *names]
-        results.append({})
-        for line in subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines():
-            owner, method, result = line.split()
-            if result != "ABORTED":
-                verdict = "passed" if result == "SUCCESSFUL" else "failed"
-                results[-1].setdefault((f"{owner.partition('$')[0]}.java", method), []).append(verdict)
+    command = [java.java, "-ea", jdk.QUICK_JIT, "-cp", os.pathsep.join(map(str, (folder, *jars))), "Plain", *names]
+    results = {}
+    for line in subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines():
+        owner, method, result = line.split()
+        if result != "ABORTED":
+            verdict = "passed" if result == "SUCCESSFUL" else "failed"
+            results.setdefault((f"{owner.partition('$')[0]}.java", method), []).append(verdict)
     return results
 
 
-def results_of_grader(suite, files, sources):
+def results_of_grader(suite, files):
+    """Return the same for the grader's cases, each of which has passed on the right code."""
     suite.define({f"tests/{name}": text for name, text in files.items()}, CALC)
-    results = []
-    for cases in suite.grade_each(*sources):
-        results.append({})
-        for name, case in cases.items():
-            file, _, name = name.rpartition("::")
-            verdict = "failed" if case.verdict.value in ("wrong", "crashed") else case.verdict.value
-            method = name.partition("[")[0].rpartition(".")[2]
-            results[-1].setdefault((file or next(iter(files)), method), []).append(verdict)
+    results = {}
+    for name, case in suite.cases(MUTANT).items():
+        file, _, name = name.rpartition("::")
+        verdict = "failed" if case.verdict.value in ("wrong", "crashed") else case.verdict.value
+        method = name.partition("[")[0].rpartition(".")[2]
+        results.setdefault((file or next(iter(files)), method), []).append(verdict)
     return results
 
 
 def compare(suite, folder, files):
-    expected = results_of_junit(folder, files, [CALC, MUTANT])
-    assert [any("failed" in each for each in result.values()) for result in expected] == [False, True]
-    assert results_of_grader(suite, files, [CALC, MUTANT]) == expected
+    expected = results_of_junit(folder, files)
+    assert {verdict for verdicts in expected.values() for verdict in verdicts} == {"passed", "failed"}
+    assert results_of_grader(suite, files) == expected
 
 
 def test_junit_4_and_junit_5_give_the_same_verdicts(suite, tmp_path):

@@ -1,11 +1,11 @@
-"""What JUnit suites do, unchanged. `scripts/test-java` runs this file on other JDKs."""
+"""What JUnit suites do, unchanged."""
 
-import shutil
 from fractions import Fraction
+from pathlib import Path
 
-from grader.languages.java import jdk
-from tests.frameworks.junit.conftest import failed
-from tests.support import write
+import pytest
+
+from tests.frameworks.junit.conftest import failed, open_course
 
 CALC = """
     public class Calc {
@@ -18,6 +18,7 @@ CALC = """
     }
     """
 WRONG = CALC.replace("2 * n", "n == 3 ? 0 : 2 * n").replace("a / b", "b == 0 ? 0 : a / b")
+WRONG = WRONG.replace("{ }", "{ int n = 1 / 0; }")
 GRADED = """
     import java.lang.annotation.*;
     @Retention(RetentionPolicy.RUNTIME)
@@ -82,6 +83,7 @@ FOUR = {
 }
 
 
+@pytest.mark.each_jdk
 def test_junit_4(suite):
     result = suite.define(FOUR, CALC, "suite: tests").grade(WRONG)
     cases = {case.name.partition("::")[2]: case for case in result.cases}
@@ -106,7 +108,7 @@ FIVE = """$5
         @BeforeAll static void once() { started++; }
         @BeforeEach void prepare() { ready++; }
         @RepeatedTest(2) void fresh() { assertEquals(List.of(1, 1, 0), List.of(started, ready, Calc.calls++)); }
-        @RepeatedTest(2) void freshProperties() { assertNull(System.setProperty("seen", "yes")); }
+        @Test void all() { assertAll(() -> assertEquals(6, Calc.twice(3)), () -> Calc.pause()); }
         @ParameterizedTest @ValueSource(ints = {1, 3}) void twice(int n) {
             assertEquals(n + n,
                 Calc.twice(n), "twice " + n);
@@ -123,31 +125,53 @@ FIVE = """$5
         @Test void plainAssert() { assert Calc.twice(3) == 6 : "not six"; }
         @Test @Timeout(20) void inTime() {
             assertEquals(4, assertTimeoutPreemptively(Duration.ofSeconds(9), () -> Calc.twice(2))); }
+        @Test void some() { assertAll(
+            () -> assertEquals(2, 1 + 1),
+            () -> assertEquals(6, Calc.twice(3))); }
         @Test @Disabled void disabled() { fail(); }
     }
     """
 
 
-def test_junit_5(suite):
-    cases = suite.define(FIVE, CALC).cases(WRONG)
-    assert len(cases) == 12
-    assert failed(cases) == dict.fromkeys(["twice[2]", "made[2]", "Dividing.byZero", "plainAssert"], "wrong")
-    assert cases["twice[2]"].message == (
+@pytest.fixture(scope="module")
+def five(tmp_path_factory):
+    with open_course(tmp_path_factory.mktemp("five")) as suite:
+        return suite.define(FIVE, CALC).cases(WRONG)
+
+
+def test_junit_5(five):
+    assert len(five) == 12
+    wrong = dict.fromkeys(["twice[2]", "made[2]", "Dividing.byZero", "plainAssert", "some"], "wrong")
+    assert failed(five) == wrong | {"all": "crashed"}
+
+
+def test_a_failure_shows_the_title_the_statement_the_message_and_the_method(five):
+    assert five["twice[2]"].message == (
         '[2] n=3\ntests/CalcTest.java line 16:\n    assertEquals(n + n,\n        Calc.twice(n), "twice " + n);\n'
         "twice 3 ==> expected: <6> but was: <0>\n"
         "Calc.java line 3:    public static int twice(int n) { calls++; return n == 3 ? 0 : 2 * n; }"
     )
-    assert cases["Dividing.byZero"].message.startswith("By zero\n")
+    assert five["Dividing.byZero"].message.startswith("By zero\n")
 
 
-def test_the_courses_own_jars_are_used(suite, tmp_path):
-    library = write(tmp_path / "lib", {"Expect.java": "public class Expect { public static int uses; }"})
-    jdk.find().compile([library / "Expect.java"], library / "out")
-    jar = shutil.make_archive(str(library / "expect"), "zip", library / "out")
-    jars = {"support/expect.jar": jar, "support/junit.jar": "/usr/share/java/junit4.jar"}
+def test_assert_all_shows_the_codes_exception_or_else_the_first_failed_assertion(five):
+    for part in ("CalcTest.java line 14:", "Calc.java line 7, in pause", "expected: <6> but was: <0>"):
+        assert part in five["all"].message
+    assert "CalcTest.java line 33:" in five["some"].message
+
+
+def test_a_test_that_changes_the_jvm_leaves_nothing_for_the_next(suite):
     tests = """$4 public class CalcTest {
-        @Test public void one() { assertEquals(0, Expect.uses++); assertEquals(6, Calc.twice(3)); }
-        @Test public void two() { assertEquals(0, Expect.uses++); }
+        @Test public void a() { assertNull(System.setProperty("seen", "yes")); }
+        @Test public void b() { assertNull(System.getProperty("seen")); }
     }"""
-    files = {name: (tmp_path / path).read_bytes() for name, path in jars.items()}
+    assert [case.verdict for case in suite.define(tests, CALC).grade(CALC).cases] == ["passed"] * 2
+
+
+def test_the_courses_own_jars_are_used(suite, jar):
+    tests = """$4 public class CalcTest {
+        @Test public void one() { assertEquals(1, lib.Counter.tick()); assertEquals(6, Calc.twice(3)); }
+        @Test public void two() { assertEquals(1, lib.Counter.tick()); }
+    }"""
+    files = {"support/counter.jar": jar, "support/junit.jar": Path("/usr/share/java/junit4.jar").read_bytes()}
     assert failed(suite.define(tests, CALC, extra="provided: support", files=files).cases(WRONG)) == {"one": "wrong"}

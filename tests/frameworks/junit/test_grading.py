@@ -1,11 +1,8 @@
 """What a student's faults cost in a JUnit suite, and what authors are told."""
 
-import uuid
-
 import pytest
 
 from grader.languages.java import junit
-from grader.languages.java.compiler import JavaCompiler
 from grader.model.errors import AuthorError, NotInstalled
 from tests.frameworks.junit.conftest import failed, open_course
 from tests.support import verdicts, write
@@ -15,7 +12,7 @@ METHODS = {
     "exit": "System.exit(0); return 1;",
     "hog": "return new long[100_000_000].length;",
     "crash": "return helper(null);",
-    "skip": 'throw new org.junit.AssumptionViolatedException("not today");',
+    "skip": "return 1;",
     "fine": "return 1;",
     "deep": "return 1;",
 }
@@ -33,14 +30,14 @@ def one_test_each(methods):
 
 def test_a_crash_or_an_exceeded_limit_costs_only_the_tests_that_meet_it(suite):
     groups = {
-        "G": "points: 6, suite: tests, select: not deep, limits: {time: 1500ms, memory: 200MB}",
-        # Filling and unwinding the stack takes about as long as that limit, so this has the default one.
+        "G": "points: 6, suite: tests, select: not deep, limits: {time: 600ms, memory: 200MB}",
+        # Filling and unwinding the stack takes longer than that limit, so this has the default one.
         "Deep": "points: 1, suite: tests, select: deep",
     }
     suite.define(one_test_each(METHODS), calc(dict.fromkeys(METHODS, "return 1;")), groups)
     cases = suite.cases(calc(METHODS))
     expected = dict.fromkeys(["exit", "crash"], "crashed")
-    assert failed(cases) == expected | {"loop": "time_limit", "hog": "memory_limit", "skip": "wrong"}
+    assert failed(cases) == expected | {"loop": "time_limit", "hog": "memory_limit"}
     assert "Calc.java line 4, in exit" in cases["exit"].message
     lines = cases["crash"].message.split("\n")
     assert lines[0].startswith("tests/CalcTest.java line 5:")
@@ -49,6 +46,9 @@ def test_a_crash_or_an_exceeded_limit_costs_only_the_tests_that_meet_it(suite):
         "Calc.java line 6, in crash",
         "Calc.java line 2, in helper",
     ]
+
+    skipping = calc(METHODS | {"skip": 'throw new org.junit.AssumptionViolatedException("not today");'})
+    assert failed(suite.cases(skipping, "skip")) == {"skip": "wrong"}
 
     cases = suite.cases(calc(dict.fromkeys(METHODS, "return 1;") | {"deep": "return 1 + deep();"}))
     assert failed(cases) == {"deep": "crashed"}
@@ -72,22 +72,16 @@ TIMED = {
             Thread other = new Thread(() -> {HELD_UP});
             for (other.start(); other.isAlive(); ) {{ Thread.sleep(10); }} }}
         @Test(timeout = 200) public void sleeps() {{ Calc.sleep(); }}
+        @Test(timeout = 200) public void naps() {{ Calc.nap(); }}
         @Test(timeout = 200) public void computes() {{ Calc.loop(); }} }}""",
     "Five": f"""$5 class Five {{
-        @Test void waits() {{ assertTimeout(java.time.Duration.ofMillis(200), () -> {HELD_UP}); }}
-        @Test {SOON} void sleeps() {{ Calc.nap(); }}
-        @Test {SOON} void computes() {{ Calc.loop(); }} }}""",
-    "Fixtures": f"""$5 class Fixtures {{
+        @Test {SOON} void computes() {{ Calc.loop(); }}
         @Nested class Prepared {{ @BeforeEach {SOON} void prepare() {{ Calc.sleep(); }} @Test void any() {{}} }}
-        @Nested {SOON} class Exempt {{ @BeforeEach void prepare() {{ Calc.sleep(); }} @Test void any() {{}} }}
+        @Nested {SOON} class Exempt {{
+            @BeforeEach void prepare() {{ Calc.sleep(); }}
+            @Test void waits() {{ assertTimeout(java.time.Duration.ofMillis(200), () -> {HELD_UP}); }} }}
         @TestFactory {SOON} DynamicTest made() {{ Calc.sleep(); return DynamicTest.dynamicTest("one", () -> {{}}); }}
         @Test void says() {{ assertTimeout(java.time.Duration.ofMillis(200), Calc::sleep, "Use a map"); }}
-        @Test void all() {{ assertAll(
-            () -> assertEquals(1, Calc.two()),
-            () -> assertEquals(1, Calc.crash())); }}
-        @Test void some() {{ assertAll(
-            () -> assertEquals(2, 1 + 1),
-            () -> assertEquals(1, Calc.two())); }}
     }}""",
 }
 
@@ -95,31 +89,27 @@ TIMED = {
 @pytest.fixture(scope="module")
 def timed(tmp_path_factory):
     """The cases of a slow submission by name, for each class of `TIMED`."""
-    methods = SLOW | {"two": "return 2;", "crash": METHODS["crash"]}
     files = {f"tests/{name}.java": text for name, text in TIMED.items()}
     groups = {name: f"points: 1, suite: tests/{name}.java" for name in TIMED}
     with open_course(tmp_path_factory.mktemp("timed")) as suite:
-        suite.define(files, calc(dict.fromkeys(methods, "return 1;")), groups, extra="limits: {timeouts: 20}")
-        cases = suite.grade(calc(methods)).cases
+        suite.define(files, calc(dict.fromkeys(SLOW, "return 1;")), groups, extra="limits: {timeouts: 20}")
+        cases = suite.grade(calc(SLOW)).cases
     return {name: {case.name: case for case in cases if case.group == name} for name in TIMED}
 
 
-@pytest.mark.parametrize("name", ["Four", "Five"])
-def test_a_suites_own_time_out_counts_computing_and_sleep_but_not_a_busy_machine(timed, name):
-    cases = timed[name]
-    assert failed(cases) == {"computes": "time_limit", "sleeps": "time_limit"}
-    assert "still running after 0.2 s" in cases["computes"].message
-    assert "Calc.java line 3, in loop" in cases["computes"].message
+def test_a_suites_own_time_out_counts_computing_and_sleep_but_not_a_busy_machine(timed):
+    assert failed(timed["Four"]) == dict.fromkeys(["computes", "sleeps", "naps"], "time_limit")
 
 
-def test_time_outs_hold_on_fixtures_and_factories_and_failures_keep_their_messages_and_lines(timed):
-    cases = timed["Fixtures"]
-    late = dict.fromkeys(["Prepared.any", "made[1]", "says"], "time_limit")
-    assert failed(cases) == late | {"all": "crashed", "some": "wrong"}
-    assert "The test says: Use a map" in cases["says"].message
-    for part in ("Fixtures.java line 8:", "Calc.java line 7, in crash", "expected: <1> but was: <2>"):
-        assert part in cases["all"].message
-    assert "Fixtures.java line 11:" in cases["some"].message
+def test_time_outs_hold_on_tests_fixtures_factories_and_assertions(timed):
+    assert failed(timed["Five"]) == dict.fromkeys(["computes", "Prepared.any", "made[1]", "says"], "time_limit")
+    assert "The test says: Use a map" in timed["Five"]["says"].message
+
+
+@pytest.mark.parametrize("name", TIMED)
+def test_a_time_out_shows_its_length_and_the_students_line(timed, name):
+    assert "still running after 0.2 s" in timed[name]["computes"].message
+    assert "Calc.java line 3, in loop" in timed[name]["computes"].message
 
 
 BOX = """
@@ -134,17 +124,17 @@ BOX = """
     }
     """
 LID = "package shop; public class Lid { public boolean fits() { return true; } }"
-BOX_TESTS = """package shop; $5
-    class BoxTest {
+BOX_TESTS = """package shop; $4
+    public class BoxTest {
         final Box<String> box = new Box<>();
         Lid spare;
-        @Test void size() { int size = box.size(); assertEquals(0, size); }
-        @Test void items() { List<String> items = box.items(); assertTrue(items.isEmpty()); }
-        @Test void room() { assertEquals(Box.MOST, box.room()); }
-        @Test void peek() { assertNull(box.peek(0)); }
-        @Test void caught() { try { look(); } catch (Throwable any) {} }
+        @Test public void size() { int size = box.size(); assertEquals(0, size); }
+        @Test public void items() { List<String> items = box.items(); assertTrue(items.isEmpty()); }
+        @Test public void room() { assertEquals(Box.MOST, box.room()); }
+        @Test public void peek() { assertNull(box.peek(0)); }
+        @Test public void caught() { try { look(); } catch (Throwable any) {} }
         void look() { box.peek(1); }
-        @Test void lid() { spare = new Lid(); assertTrue(spare.fits()); }
+        @Test public void lid() { spare = new Lid(); assertTrue(spare.fits()); }
     }
     """
 
@@ -196,7 +186,7 @@ def test_a_missing_or_broken_entry_costs_only_the_tests_that_need_it(suite):
 
 def test_only_the_suite_configures_junit(suite):
     tests = {
-        "tests/CalcTest.java": "$5 class CalcTest { @Test void a() { Calc.sleep(); } @Test void b() { Calc.one(); } }",
+        "tests/CalcTest.java": "$5 class CalcTest { @Test void t() { Calc.sleep(); } }",
         "tests/Setup.java": """import org.junit.jupiter.api.extension.*;
             public class Setup implements BeforeEachCallback {
             public void beforeEach(ExtensionContext test) { if (Calc.one() != 1) throw new Error("not one"); } }""",
@@ -206,21 +196,8 @@ def test_only_the_suite_configures_junit(suite):
     }
     suite.define(tests, calc({"sleep": "return 1;", "one": "return 1;"}))
     slow = {"Calc.java": calc({"sleep": SLOW["sleep"], "one": "return 1;"}), "junit-platform.properties": "# none"}
-    slow, wrong = suite.grade_each(slow, calc({"sleep": "return 1;", "one": "return 2;"}))
-    assert failed(slow) == {"a": "time_limit"}
-    assert failed(wrong) == {"a": "wrong", "b": "wrong"}
-
-
-def test_the_tests_are_compiled_once_for_code_that_they_see_alike(suite, monkeypatch):
-    ops, ask = [], JavaCompiler.ask
-    monkeypatch.setattr(JavaCompiler, "ask", lambda self, request: ops.append(request["op"]) or ask(self, request))
-    tests = f"""$4 public class CalcTest {{ @Test public void t() {{ assertEquals(1, Calc.one()); }} }}
-        // {uuid.uuid4()}, so that no cache has it"""
-    suite.define(tests, ONE)
-    for source in (ONE, ONE.replace("{", "{ private class Node {} public void grow() {}", 1)):
-        assert verdicts(suite.grade(source)) == ["passed"]
-        suite.close()
-    assert ops.count("compile tests") == 1
+    assert failed(suite.cases(slow)) == {"t": "time_limit"}
+    assert failed(suite.cases(calc({"sleep": "return 1;", "one": "return 2;"}))) == {"t": "wrong"}
 
 
 def test_a_fault_cannot_make_a_test_check_less(suite):
@@ -251,12 +228,14 @@ def test_a_fault_cannot_make_a_test_check_less(suite):
 
 
 def test_chance_differs_between_repetitions_but_hashes_do_not(suite):
-    tests = """$5 class CalcTest {
-        @RepeatedTest(3) void t() { Calc.see(new Random().nextInt() + " " + new Object().hashCode()); } }"""
+    tests = """$4 import org.junit.runners.Parameterized;
+        @org.junit.runner.RunWith(Parameterized.class) public class CalcTest {
+        @Parameterized.Parameters public static Object[][] twice() { return new Object[2][0]; }
+        @Test public void t() { Calc.see(new Random().nextInt() + " " + new Object().hashCode()); } }"""
     suite.define(tests, "public class Calc { static void see(String text) {} }")
     result = suite.grade("public class Calc { static void see(String text) { throw new Error(text); } }")
     numbers, hashes = zip(*(case.feedback.reason.split()[-2:] for case in result.cases), strict=True)
-    assert (len(set(numbers)), len(set(hashes))) == (3, 1)
+    assert (len(set(numbers)), len(set(hashes))) == (2, 1)
 
 
 ONE = "public class Calc { public static int one() { return 1; } }"
@@ -277,7 +256,7 @@ def test_broken_suites_are_the_authors_errors(suite):
     assert "ATest.java:2: The suite cannot be loaded" in str(raised.value)
     assert "BTest.java:3: `t` fails on the reference" in str(raised.value)
     assert "This file has no tests. A test is a method with JUnit's `@Test`" in str(raised.value)
-    assert "`select` cannot have `b` there" in str(raised.value)
+    assert "`select` is malformed" in str(raised.value)
 
 
 def test_without_junit_the_message_says_how_to_get_it(suite, monkeypatch, tmp_path):

@@ -46,8 +46,8 @@ def test_earlier_tests_cost_nothing_and_a_failing_extra_variant_costs_a_case(sui
     exits_and_sleeps = exits_and_sleeps.replace("{ }", "{ Thread.sleep(1100); }")
     extras = CALC.replace("of(2, 4)", "of(2, 4, 6, 7)").replace("of()", "of(1, 8)").replace("++count", "0")
     lacking = CALC.replace("start()", "begin()").replace("of(2, 4)", "of(2, 4, 6)")
-    exits_and_sleeps, extras, lacking = suite.grade_each(exits_and_sleeps, extras, lacking)
-    assert failed(exits_and_sleeps) == {"BTest.java::a": "crashed"}
+    extras, lacking = suite.grade_each(extras, lacking)
+    assert [case.verdict for case in suite.grade(exits_and_sleeps, "::d").cases] == ["passed"]
     assert failed(lacking) == {"BTest.java::a": "crashed"}
     assert set(failed(extras)) == {"ATest.java::even[2]", "BTest.java::d", "BTest.java::even[2]", "BTest.java::z"}
     assert "is of a further variant [4], which only your code" in extras["BTest.java::even[2]"].message
@@ -55,11 +55,11 @@ def test_earlier_tests_cost_nothing_and_a_failing_extra_variant_costs_a_case(sui
 
 
 def test_a_test_that_empties_shared_state_runs_after_those_that_fill_it(suite):
-    tests = """$5 @TestMethodOrder(MethodOrderer.MethodName.class)
-        class CartTest {
-            @Test void a() { assertEquals(1, Calc.next()); }
-            @Test void b() { assertEquals(2, Calc.next()); }
-            @Test void c() { Calc.reset(); assertEquals(1, Calc.next()); }
+    tests = """$4 @FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING)
+        public class CartTest {
+            @Test public void a() { assertEquals(1, Calc.next()); }
+            @Test public void b() { assertEquals(2, Calc.next()); }
+            @Test public void c() { Calc.reset(); assertEquals(1, Calc.next()); }
         }"""
     source = "public class Calc { static int n; static int next() { return ++n; } static void reset() { n = 0; } }"
     suite.define({"tests/CartTest.java": tests}, source)

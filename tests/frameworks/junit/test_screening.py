@@ -1,12 +1,13 @@
-"""Screening a student's bytecode against the allow-list."""
+"""Screening a student's code against the allow-list."""
 
-import base64
 import csv
 
 import pytest
 
-from grader.frameworks.junit import allow_list, classfiles
-from grader.languages.java import jdk, junit
+from grader import assignment, engine
+from grader.frameworks.junit import allow_list
+from grader.model.submission import Submission
+from tests.frameworks.junit.conftest import open_course
 from tests.support import cli, java_version, write
 
 ORDINARY = """
@@ -31,6 +32,8 @@ ORDINARY = """
             try (Scanner file = new Scanner(new File("a")); InputStream kept = getClass().getResourceAsStream("b")) {
                 Files.writeString(Path.of("c"), String.format("%d", new Random().nextInt()));
             }
+            java.nio.channels.FileChannel.open(Path.of("d")).close();
+            int constants = java.lang.reflect.Modifier.PUBLIC + new int[1].clone().length;
             Runnable kept = (Runnable & Serializable) () -> System.exit(1);
             return java.lang.reflect.Array.newInstance(items.getClass().getComponentType(), 2);
         }
@@ -47,7 +50,7 @@ ORDINARY = """
         }
     }
     class OrdinaryTest {
-        @org.junit.Test public void own() { org.junit.Assert.assertNotNull(new Ordinary<String>()); }
+        @org.junit.Test(timeout = 9) public void own() { org.junit.Assert.assertNotNull(new Ordinary<String>()); }
         @org.junit.jupiter.api.Test void newer() { org.junit.jupiter.api.Assertions.assertAll(Object::new); }
     }
     """
@@ -70,26 +73,47 @@ PAST = {
     "Runs": ("void f(String[] words) throws Exception { Runtime.getRuntime().exec(words); }", "Runtime.exec"),
     "Assumes": ("void f() { org.junit.Assume.assumeTrue(false); }", "org.junit.Assume.assumeTrue"),
     "Extends": ("interface Quiet extends org.junit.jupiter.api.extension.Extension {}", "extension.Extension"),
+    "Opens": ("java.util.function.Function<Class<?>, Object> f = Class::getMethods;", "Class.getMethods"),
+    "Nests": ("static class A { { Runnable r = () -> StackWalker.getInstance(); } }", "StackWalker.getInstance"),
+    "Borrows": (
+        "static void f() { BorrowsTest.f(); } } class BorrowsTest extends Borrows {",
+        "BorrowsTest has the name of a class of the tests",
+    ),
     "Calls": ("Object o = new CallsTest(); } class CallsTest {", "CallsTest has the name of a class of the tests"),
 }
 
 
-@pytest.mark.usefixtures("suite")
-def test_only_code_that_reaches_past_the_list_is_found(tmp_path):
+@pytest.fixture(scope="module")
+def findings(tmp_path_factory):
+    """Gives what the screening finds in the classes whose names start with a word."""
     sources = {f"{name}.java": f"class {name} {{ {body} }}" for name, (body, _) in PAST.items()}
     newer = "".join(code for code, since in [(RECORDS, 16), (PATTERNS, 21)] if java_version() >= since)
-    write(tmp_path, sources | {"Ordinary.java": ORDINARY.replace("RECORDS", newer)})
-    jdk.find().compile(sorted(tmp_path.glob("*.java")), tmp_path, junit.find(()).class_path)
+    sources["Ordinary.java"] = ORDINARY.replace("RECORDS", newer)
+    with open_course(tmp_path_factory.mktemp("screening")) as suite:
+        loaded = assignment.load(suite.define("", "").folder)
+    with engine.Grader(loaded, slots=1) as grader:
+        runner = grader.builder.build(grader.builder.locate(grader.read(suite.submit("class Calc {}")))).runner
+        submission = Submission("", {name: text.encode() for name, text in sources.items()})
+        compiled = runner.compiler.compile(submission, "Ordinary.java", list(PAST))
+    assert compiled.build.problem == ""
 
-    def findings(name):
-        files = {path.stem: base64.b64encode(path.read_bytes()) for path in tmp_path.glob(f"{name}*.class")}
-        return allow_list.summarize(
-            allow_list.findings_in_code(classfiles.read_all(files), ["CallsTest", "OrdinaryTest"])
-        )
+    def findings(word):
+        own = [name for name in compiled.program.classes if name.startswith(word)]
+        tests = ["CallsTest", "BorrowsTest", "OrdinaryTest"]
+        return allow_list.summarize(allow_list.findings_in_code(compiled.symbols, own, tests))
 
+    return findings
+
+
+@pytest.mark.each_jdk
+def test_ordinary_code_stays_within_the_list(findings):
     assert findings("Ordinary") == ""
-    for name, (_, found) in PAST.items():
-        assert found in findings(name)
+
+
+@pytest.mark.each_jdk
+@pytest.mark.parametrize("name", PAST)
+def test_code_that_reaches_past_the_list_is_found(findings, name):
+    assert PAST[name][1] in findings(name)
 
 
 def test_what_the_screening_finds_holds_the_passes_and_only_staff_see_why(suite):

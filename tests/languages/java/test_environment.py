@@ -96,6 +96,7 @@ def test_code_that_may_notice_identity_hashes_gets_a_new_jvm(grader, code):
     assert not is_reusable(grader, main(TYPES + code))
 
 
+@pytest.mark.each_jdk
 def test_ordinary_code_shares_a_jvm(grader):
     code = """
         Map<String, Set<Plain>> a = new HashMap<>();
@@ -106,8 +107,23 @@ def test_ordinary_code_shares_a_jvm(grader):
         Object f = Stream.of("a").collect(Collectors.groupingBy(String::length));
         int g = Arrays.deepHashCode(new int[1][1]) + "a".hashCode() + new Random().nextInt();
         String h = String.valueOf(new char[1]) + Suit.A + a + Math.random();
+        int i = new int[1].clone().length + Suit.values().length;
+        IntFunction<int[]> j = int[]::new;
         """
     assert is_reusable(grader, main(TYPES + code))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "class Job extends Thread {}",
+        "Runnable job = System::gc;",
+        "Object o = List.of(1).parallelStream();",
+        "protected void finalize() {}",
+    ],
+)
+def test_code_that_reaches_beyond_its_class_loader_gets_a_new_jvm(grader, code):
+    assert not is_reusable(grader, main(code))
 
 
 def test_a_record_hashes_like_its_components(grader):
@@ -131,6 +147,8 @@ RANDOM = {
     "shuffle": "shuffled()",
     "set": 'Set.of("a", "b", "c", "d", "e", "f", "g") + "" + Set.<Integer>copyOf(numbers())',
     "map": 'Map.of(1, 2, 3, 4, 5, 6, 7, 8, 9, 10) + "" + Map.ofEntries(Map.entry(1, 2), Map.entry(3, 4))',
+    "nested map": "Map.<Object, Object>of(Math.random(), Set.of(1, 2),\n 3, Map.of(1, 2, 3, 4))",
+    "functions": "Map.<Integer, IntSupplier>of(1, () -> 2, 3, () -> 4, 5, () -> 6).keySet()",
     "collected": "numbers().stream().collect(Collectors.toUnmodifiableSet())",
     "collected map": "numbers().stream().collect(Collectors.toUnmodifiableMap(n -> n, n -> n))",
 }
@@ -141,7 +159,10 @@ RANDOM_MEMBERS = """
     """
 
 
-@pytest.mark.parametrize("extra", ["0", "java.util.concurrent.ThreadLocalRandom.current().nextLong()"])
+PER_THREAD = pytest.param("java.util.concurrent.ThreadLocalRandom.current().nextLong()", marks=pytest.mark.each_jdk)
+
+
+@pytest.mark.parametrize("extra", ["0", PER_THREAD])
 def test_chance_is_the_same_in_every_case(grader, extra):
     lines = ", ".join(f'"{name}: " + ({expression})' for name, expression in (RANDOM | {"extra": extra}).items())
     source = "import static java.lang.Math.random;" + returning(f'String.join("\\n", {lines})', RANDOM_MEMBERS)

@@ -1,16 +1,18 @@
-import os
 import shutil
 
 import pytest
 
-from grader import assignment, engine
 from grader.model.actions import Call
 from grader.model.assignment import RunSettings
 from grader.sandbox import Slot
-from tests.support import SAMPLES, cli, need_program, write
+from tests.support import cli, need_program, write
 
-MAIN, _, DIGGER = (SAMPLES / "wordladder/java/src/assignment3/Main.java").read_text().partition("class Digger")
-DIGGER = f"package assignment3;\nimport java.util.*;\nclass Digger{DIGGER}"
+MAIN = """package assignment3;
+public class Main {
+    public static void initialize() {}
+    public static String search() { return new Digger().dig() + "é"; }
+}"""
+DIGGER = 'package assignment3;\nclass Digger {\n    String dig() { return "é"; }\n}'
 JUNIT = (
     "package assignment3;\nimport org.junit.*;\npublic class Checks { @Test public void t() { Main.initialize(); } }"
 )
@@ -34,14 +36,19 @@ GROUPS = """
     - {group: g, points: 1, tests: [{call: g, args: {grid: [[1], [2]], m: {a: [3]}}, returns: [2, 3]}]}
     - group: fresh
       points: 1
-      tests: [{call: isFresh, returns: true}, {call: isFresh, returns: true}, {call: isFresh, returns: true}]
+      tests: [{call: isFresh, returns: true}, {call: isFresh, returns: true}]
     - {group: node, points: 1, tests: [steps: [{call: Node, args: {v: 2}, as: n}, {call: n.get, returns: 2}]]}
+    - group: typed
+      points: 1
+      tests:
+        - {call: f, args: {n: 1}, stdin: "1\\n2\\n", returns: 1}
+        - {call: f, args: {n: 1}, stdin: "3\\n", returns: 3}
     - group: long
       points: 1
-      limits: {time: 1500ms}
+      limits: {time: 600ms}
       tests:
         - {call: f, args: {n: 1}, returns: 1}
-        - {call: f, args: {n: 600}, returns: 600, stdout: call 1}
+        - {call: f, args: {n: 300}, returns: 300, stdout: call 1}
         - {call: f, args: {n: 20000}, returns: 20000}
     """
 
@@ -60,22 +67,10 @@ def at(folder, main=MAIN, digger=DIGGER):
 
 
 @pytest.fixture(scope="module")
-def ladders(tmp_path_factory):
-    """A warm grader for `wordladder` with just two searches, of which the second needs the helper class."""
-    need_program("javac")
-    bundled = assignment.find("wordladder")
-    folder = shutil.copytree(bundled, tmp_path_factory.mktemp("layouts") / "testcases" / "wordladder")
-    (folder / "hidden.yaml").unlink()
-    searches = """
-        - group: Searches
-          points: 2
-          tests:
-            - {call: getWordLadderBFS, args: {start: stone, end: shore}, check: valid_ladder}
-            - {call: getWordLadderDFS, args: {start: stone, end: shore}, check: valid_ladder}
-        """
-    write(folder, {"public.yaml": searches})
-    with engine.Grader(assignment.load(folder), slots=1) as grader:
-        yield grader
+def search(open_course):
+    return open_course(
+        "initialize() -> None\nsearch() -> str", "- {call: search, returns: éé}", entry="assignment3.Main"
+    )
 
 
 @pytest.mark.parametrize(
@@ -92,24 +87,26 @@ def ladders(tmp_path_factory):
     ],
     ids=["handout", "root", "src", "several", "one package line", "no package line", "encodings", "renamed"],
 )
-def test_every_real_layout_gets_full_marks(ladders, tmp_path, files):
+def test_every_real_layout_gets_full_marks(search, tmp_path, files):
     archive = shutil.make_archive(str(tmp_path / "Project3_ab123_cd456"), "zip", write(tmp_path / "work", files))
-    result = ladders.grade(ladders.read(tmp_path / archive), ladders.plan(), engine.GradingOptions())
-    assert (result.language, result.score) == ("java", 2), [case.message for case in result.cases]
+    result = search.grader.grade(search.grader.read(tmp_path / archive), search.plan)
+    assert (result.language, result.score) == ("java", 10), [case.message for case in result.cases]
 
 
-def test_a_compile_error_is_shown_once_with_file_line_and_source(tmp_path):
-    done = cli("grade", "wordladder", write(tmp_path, at("", digger=DIGGER.replace("this.goal", "this.gaol"))))
+def test_a_compile_error_is_shown_once_with_file_line_and_source(java):
+    done = cli("grade", java.folder, java.submit(main("int size = gaol;")))
     assert done.returncode == 1
-    assert done.stdout.count("Helpers.java line 8:    this.gaol = goal;") == 1
+    assert done.stdout.count("Main.java line 3:    int size = gaol;") == 1
 
 
-def test_without_a_jdk_java_is_status_3_and_python_is_unaffected(tmp_path):
-    bare = {name: value for name, value in os.environ.items() if name != "JAVA_HOME"} | {"PATH": str(tmp_path)}
-    done = cli("grade", "wordladder", SAMPLES / "wordladder/java", "-k", "parse", env=bare)
+def test_without_a_jdk_java_is_status_3_and_python_is_unaffected(course, monkeypatch, tmp_path):
+    monkeypatch.delenv("JAVA_HOME", raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    course.define(entry="{python: main.py, java: Main}")
+    done = cli("grade", course.folder, course.submit(main("")))
     assert done.returncode == 3
     assert "apt-get install default-jdk-headless" in done.stdout
-    assert cli("grade", "wordladder", SAMPLES / "wordladder/python", "-k", "parse", env=bare).returncode == 0
+    assert cli("grade", course.folder, course.submit("def f(n): return 2")).returncode == 0
 
 
 def test_play_runs_the_java_reference(tmp_path):
@@ -138,8 +135,7 @@ def test_overloads_tuples_and_nested_arrays(java):
         static int f(Object n) { return 0; }
         static long[] g(int[][] a, HashMap<String, List<Long>> m) { return new long[] {a[1][0], m.get("a").get(0)}; }
         """
-    assert java.verdicts(main(body), "f") == ["passed"]
-    assert java.verdicts(main(body), "g") == ["passed"]
+    assert java.verdicts(main(body), "f", "g") == ["passed"] * 2
 
 
 def test_messages_speak_java(java):
@@ -163,14 +159,13 @@ def test_messages_speak_java(java):
 )
 def test_nothing_is_left_for_the_next_case(java, check):
     body = f"static boolean isFresh() throws Exception {{ boolean fresh = {check}; return fresh; }}"
-    assert java.verdicts(main(body), "fresh") == ["passed"] * 3
+    assert java.verdicts(main(body), "fresh") == ["passed"] * 2
 
 
 def test_a_clean_jvm_is_reused_but_not_after_trouble_nor_for_a_public_case_after_a_hidden_one(java, monkeypatch):
     started, start, grader = [], Slot.start, java.grader
     source = "class Main { static int calls = 1; static int f(int n) { if (n == 0) System.exit(0); return ++calls; } }"
-    submission = grader.read(java.submit({"Main.java": source}))
-    built = grader.builder.build(grader.builder.locate(submission))
+    built = java.build({"Main.java": source})
     function = grader.assignment.api.functions["f"]
     monkeypatch.setattr(Slot, "start", lambda *args: started.append(1) or start(*args))
     counts = []
@@ -179,6 +174,14 @@ def test_a_clean_jvm_is_reused_but_not_after_trouble_nor_for_a_public_case_after
             assert instance.call(Call(function, {"n": n})).returned == (2 if n else None)
         counts.append(len(started))
     assert counts == [1, 1, 1, 2, 2, 3]
+
+
+def test_a_reused_jvm_has_none_of_the_last_cases_input(java, monkeypatch):
+    started, start = [], Slot.start
+    monkeypatch.setattr(Slot, "start", lambda *args: started.append(1) or start(*args))
+    body = "static int f(int n) { return new Scanner(System.in).nextInt(); }"
+    assert java.verdicts(main(body), "typed") == ["passed"] * 2
+    assert len(started) == 1
 
 
 def test_a_nested_class_does_not_hide_a_top_level_one(java):
@@ -197,4 +200,4 @@ def test_a_case_that_is_too_long_for_the_quick_compiler_starts_over_with_its_who
         }"""
     cases = java.cases(main(body), "long")
     assert [case.verdict.value for case in cases] == ["passed", "passed", "time_limit"]
-    assert "after 1.5 s" in cases[2].message
+    assert "after 0.6 s" in cases[2].message

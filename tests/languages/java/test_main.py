@@ -1,5 +1,6 @@
-"""The forms of `main`, against the `java` command of the same JDK. CI runs these on JDK 11 and 25 too."""
+"""The forms of `main`, against the `java` command of the same JDK."""
 
+import base64
 import json
 import subprocess
 
@@ -8,6 +9,8 @@ import pytest
 from grader.groups.cases.runner import observe
 from grader.languages.java import jdk
 from tests.support import java_version, need_program, need_system, verdicts, write
+
+pytestmark = pytest.mark.each_jdk
 
 OUT = "System.out.println"
 FORMS = {
@@ -26,7 +29,7 @@ FORMS = {
 
 
 @pytest.fixture(autouse=True)
-def compiler():
+def javac():
     need_program("javac")
 
 
@@ -44,15 +47,14 @@ def java(open_course):
 def test_a_program_starts_if_and_as_java_starts_it(java, tmp_path, form):
     if form not in ("instance", "inherited"):
         only_from_25()
-    files, found = {"Main.java": FORMS[form]}, jdk.find()
-    found.compile([write(tmp_path, files) / "Main.java"], tmp_path)
-    real = subprocess.run([found.java, "-cp", tmp_path, "Main", "x"], capture_output=True, text=True, check=False)
-    submission = java.grader.read(java.submit(files))
-    built = java.grader.builder.build(java.grader.builder.locate(submission))
-    assert observe(java.plan.cases[0], built, 0).outcomes[0].stdout == real.stdout
-    (case,) = java.cases(files)
-    assert case.verdict.value == ("crashed" if real.returncode else "passed")
-    assert ("main" in case.message) == bool(real.returncode)
+    built = java.build({"Main.java": FORMS[form]})
+    classes = built.runner.code.compiled.program.classes
+    write(tmp_path, {f"{name}.class": base64.b64decode(data) for name, data in classes.items()})
+    command = [jdk.find().java, "-cp", tmp_path, "Main", "x"]
+    real = subprocess.run(command, capture_output=True, text=True, check=False)
+    (outcome,) = observe(java.plan.cases[0], built, 0).outcomes
+    assert (outcome.stdout, outcome.exit_code) == (real.stdout, real.returncode)
+    assert ("main" in outcome.detail) == bool(real.returncode)
 
 
 def test_a_compact_file_has_dialogues_seeds_and_lines_even_if_a_download_renamed_it(course):

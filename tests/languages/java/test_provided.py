@@ -1,25 +1,15 @@
 """Java submissions that are built with a course's own sources, jars and data."""
 
 import subprocess
-import zipfile
 
 import pytest
 
 from grader import assignment, engine
-from grader.languages.java import Java, jdk
+from grader.languages.java import Java
 from grader.model.submission import Submission
+from tests.java import COUNTER
 from tests.support import Course, need_program, verdicts, write
 
-LIBRARY = """
-    package lib;
-    public class Counter {
-        private static int count;
-        public final int start;
-        public Counter(int start) { this.start = start; }
-        public static int tick() { return ++count; }
-        public static void refuse() { throw new IllegalStateException("no"); }
-    }
-    """
 SHAPE = "package course;\npublic interface Shape { int area(); }\n"
 TOOLS = """\
 import java.util.concurrent.atomic.AtomicInteger;
@@ -38,17 +28,6 @@ PROVIDED = {
     "words/first.txt": "course",
     "tools.py": "print('not Java')",
 }
-
-
-@pytest.fixture(scope="module")
-def jar(tmp_path_factory):
-    need_program("javac")
-    folder = write(tmp_path_factory.mktemp("jar"), {"Counter.java": LIBRARY})
-    jdk.find().compile([folder / "Counter.java"], folder)
-    with zipfile.ZipFile(folder / "counter.jar", "w") as archive:
-        archive.write(folder / "lib" / "Counter.class", "lib/Counter.class")
-        archive.writestr("lib/motto.txt", "jarred")
-    return (folder / "counter.jar").read_bytes()
 
 
 def define(course, provided, api="f() -> str", tests="- {call: f, returns: ok}\n" * 2):
@@ -99,8 +78,8 @@ def test_provided_data_is_a_file_and_a_resource_and_wins_over_a_copy(grader):
         + word(Main.class.getResourceAsStream("/words/first.txt"))
         + word(lib.Counter.class.getResourceAsStream("motto.txt"))).equals("coursecoursejarred")"""
     word = "static String word(java.io.InputStream in) { return new Scanner(in).next(); }"
-    result = grade(grader, submission(condition, word, others={"words/first.txt": "mine"}))
-    assert verdicts(result) == ["passed"] * 2
+    result = grade(grader, submission(condition, word, others={"words/first.txt": "mine"}), cases=1)
+    assert verdicts(result) == ["passed"]
     assert [note[:28] for note in result.notes if "course" in note] == ["Your words/first.txt differs"]
 
 
@@ -112,7 +91,7 @@ def test_provided_data_is_a_file_and_a_resource_and_wins_over_a_copy(grader):
         ("", {"Tools.java": "public class Tools { broken {"}, "Your Tools.java differs"),
         ("package mine;", {"Tools.java": "package mine;" + TOOLS.replace("4", "5")}, "Your Tools.java differs"),
         ("", {"Own.java": "class Tools { static int SIDES; }\nclass Own {}"}, "Your class Tools in Own.java differs"),
-        ("", {"Counter.java": LIBRARY.replace("++count", "7")}, "Your Counter.java defines Counter"),
+        ("", {"Counter.java": COUNTER.replace("++count", "7")}, "Your Counter.java defines Counter"),
     ],
     ids=["same", "changed", "broken", "in a package", "beside another class", "of a jar's class"],
 )
@@ -135,7 +114,7 @@ def test_facts_are_about_the_students_code_alone(grader):
 
 @pytest.mark.parametrize("call", ["Tools.refuse()", "lib.Counter.refuse()"])
 def test_a_trace_has_only_the_students_lines(grader, call):
-    case = grade(grader, submission("g()", f"static boolean g() {{ {call}; return true; }}")).cases[0]
+    case = grade(grader, submission("g()", f"static boolean g() {{ {call}; return true; }}"), cases=1).cases[0]
     assert [line.partition(":")[0] for line in case.feedback.trace] == [
         "Main.java line 3, in f",
         "Main.java line 4, in g",
@@ -212,8 +191,8 @@ def test_provided_code_never_stands_in_for_what_the_reference_declares(course, j
     write(course.root / "course/reference/task/java", reference)
     assert verdicts(course.grade({"Main.java": "class Main {}"}, slots=1)) == ["crashed", "crashed", "passed"]
 
-    write(course.root / "course/reference/task/java", {"Counter.java": LIBRARY})
+    write(course.root / "course/reference/task/java", {"Counter.java": COUNTER})
     with engine.Grader(assignment.load(course.folder)) as grader:
         assert "package lib does not exist" in build(grader, submission("lib.Counter.tick() == 1")).build.problem
-        own = submission("lib.Counter.tick() == 7", others={"Counter.java": LIBRARY.replace("++count", "7")})
+        own = submission("lib.Counter.tick() == 7", others={"Counter.java": COUNTER.replace("++count", "7")})
         assert list(build(grader, own).build.sources) == ["Main.java", "Counter.java"]

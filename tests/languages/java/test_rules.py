@@ -3,7 +3,7 @@
 import pytest
 
 from grader.model.errors import AuthorError
-from tests.support import java_version, need, need_program
+from tests.support import java_version, need_program
 
 # A rule, the body of a class Main, and the lines that break the rule, or None if it passes.
 RULES = [
@@ -105,8 +105,10 @@ def test_a_rule_finds_a_field_that_was_imported(broken_lines):
     assert broken_lines(FIELD_RULE, "double x = PI;", head="import static java.lang.Math.*;") == [3]
 
 
+@pytest.mark.each_jdk
 def test_the_arrows_of_a_switch_are_no_break_and_no_yield(broken_lines):
-    need(java_version() >= 14, "JDK 14 or later")
+    if java_version() < 14:
+        pytest.skip("applies only from JDK 14 on")
     body = (
         "int g(int n) {\nswitch (n) { case 1 -> n++; }\nreturn switch (n) { case 1 -> 2;\ndefault -> { yield 3; } }; }"
     )
