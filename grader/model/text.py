@@ -22,15 +22,15 @@ def detect_encoding(
 ) -> charset_normalizer.CharsetMatch | None:
     """Return a file's reading as Unicode or in one of `code_pages`, or None if its bytes fit none of them.
 
-    With a `sample_size`, code pages are rated by how natural that many bytes look in each. The rating does not count
-    against UTF-8, as the bytes of "×÷±" look more natural in GBK.
+    Code pages are rated by how natural the first `sample_size` bytes look in each; in a tie the library takes them in
+    alphabetical order. The rating does not count against UTF-8, as the bytes of "×÷±" look more natural in GBK.
     """
     matches = charset_normalizer.from_bytes(
         data,
         cp_isolation=[*_UNICODE, *code_pages],
         steps=1,
         chunk_size=sample_size,
-        threshold=math.inf,
+        threshold=math.inf,  # No text looks too odd.
         preemptive_behaviour=False,
     )
     return next((match for match in matches if match.encoding == "utf_8"), matches.best())

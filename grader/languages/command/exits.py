@@ -52,9 +52,12 @@ class ExitLog:
         self, text: str, owners: Owners, binaries: Mapping[str, bytes], resolve: Callable[[Stack], Sequence[SourceLine]]
     ) -> None:
         lines = _LINE.findall(text)
-        self._is_whole = bool(lines) and lines[0][1] == "begin"
-        self._is_complete = bool(lines) and not _has_unwatched_program(lines)
+        self._has_first_line = bool(lines) and lines[0][1] == "begin"
         self._processes = _parse_processes(lines)
+        # The ends of interpreters are not logged, and one may have run the student's script or shared library.
+        has_library = any(name.endswith(".so") for name in binaries)
+        may_be_interpreted = not owners.students_c or (has_library and not self._processes)
+        self._misses_programs = not lines or may_be_interpreted or _has_unwatched_program(lines)
         self._last_versions = {process.program: process.version for process in self._processes}
         self._owners = owners
         self._binaries = binaries
@@ -76,7 +79,7 @@ class ExitLog:
         """Return why status 0 is no proof that the driver finished, or None. `command` may have started `programs`."""
         found = [self._check_ending(each, each.is_first) for each in self._processes]
         for program in programs:
-            if not (self._is_whole and is_preloadable(program)) and self._owners.may_be_driver(program):
+            if not (self._has_first_line and is_preloadable(program)) and self._owners.may_be_driver(program):
                 found.append(_UNLOGGED if is_preloadable(program) else _UNWATCHED)
         binary = self._binaries.get(posixpath.normpath(command[0]), b"")
         return _most_certain([*found, self._unwatched_exit(command, binary)])
@@ -88,7 +91,7 @@ class ExitLog:
 
     def _unwatched_exit(self, command: Sequence[str] = (), binary: bytes = b"") -> EarlyExit | None:
         """Return a doubt if the log misses a program that may be a driver, and the student's source could end it."""
-        call = None if self._is_complete else self._owners.possible_exit
+        call = self._owners.possible_exit if self._misses_programs else None
         if not call or not self._owners.may_run_driver(command, binary):
             return None
         return EarlyExit(doubt=f"{call.file} line {call.line} could have ended it, where the grader cannot watch.")

@@ -7,23 +7,12 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from grader.languages.command.faults import SourceLine
+from grader.languages.command.sources import find_exit, has_main, imports_any, suffix
 from grader.model.errors import Location
 from grader.storage.folders import read_course_files
 
 _SOURCES = {".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".tpp", ".inl", ".s", ".y", ".l"}
 _COMPILED = {".o", ".a", ".so"}
-_MAIN = re.compile(rb"(?:(?<![a-z])main|\b_start)\s*[(:]", re.IGNORECASE)  # also in a macro's name, and as a label
-_COMMENT = re.compile(rb'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)  # Group 1 is a string.
-_ENDING_FUNCTIONS = (
-    rb"_?[eE]xit!?|quit|halt|(?:quick|pthread|thrd)_exit|v?errx?|_?f?exec(?:[lv]p?e?)?|syscall|(?:__)?asm(?:__)?[\w ]*"
-    rb"|(?:[eE]xit|Terminate)(?:Process|Thread)"
-)
-# A call of one of those, or an `exit` without brackets as in Ruby, unless its status is plainly a failure.
-_MAY_EXIT = re.compile(
-    rb"\b(?:(?:%b)\s*\(|(?:exit!?|exitSuccess|SystemExit)(?=[ \t]*(?:[0;(]|$|if\b|unless\b)))"
-    rb"(?![ (]*(?:-?[1-9]\d?|EXIT_FAILURE)\s*[),])" % _ENDING_FUNCTIONS,
-    re.MULTILINE,
-)
 
 
 class Owners:
@@ -33,7 +22,7 @@ class Owners:
         self, student: Mapping[str, bytes], course: Mapping[str, bytes], entry: str, needs_no_main: bool = False
     ) -> None:
         self.student = student
-        self._suffixes = _SOURCES | {_suffix(entry)}  # of source files
+        self._suffixes = _SOURCES | {suffix(entry)}  # of source files
         self.course = course
         self.needs_no_main = needs_no_main  # The reference has none, so every program's is the course's.
         self.students_c = _c_sources(student)  # In other languages, the compiler writes `main`.
@@ -61,25 +50,29 @@ class Owners:
 
     def may_run_driver(self, command: Collection[str], binary: bytes = b"") -> bool:
         """Return whether a command may run a test driver of the course's. `binary` is its program, if that is known."""
-        if self.students_c and may_have_driver(self.course):
+        if self.students_c and (has_native_code(self.course) or not self._students_mains):
             return self.may_be_driver(binary)
+        named = {word.removeprefix("./") for word in command} | {f"{word}.java" for word in command}
         courses, students = self._sources(self.course), self._sources(self.student)
-        if named := {word.removeprefix("./") for word in command} & {*courses, *students}:
-            return not named.isdisjoint(courses)
+        if not named.isdisjoint(courses):
+            return True
+        if not named.isdisjoint(students):
+            return False
         modules = {os.fsencode(PurePosixPath(name).stem) for name in students}
-        return any(_MAIN.search(source) or modules & set(re.findall(rb"[\w-]+", source)) for source in courses.values())
+        texts = [os.fsencode(" ".join(command)), *self.course.values()]
+        return bool(_files_with_main(courses)) or any(imports_any(text, modules) for text in texts)
 
     @cached_property
     def possible_exit(self) -> Location | None:
         """The first line of the student's sources that may end the program with status 0, or None."""
         for name, source in self._sources(self.student).items():
-            if found := _MAY_EXIT.search(_without_comments(source)):
-                return Location(name, found.string.count(b"\n", 0, found.start()) + 1)
+            if line := find_exit(name, source):
+                return Location(name, line)
         return None
 
     def _sources(self, files: Mapping[str, bytes]) -> dict[str, bytes]:
         """Return the files that are in C, C++ or the entry's language."""
-        return {name: data for name, data in files.items() if _suffix(name) in self._suffixes}
+        return {name: data for name, data in files.items() if suffix(name) in self._suffixes}
 
     @cached_property
     def _students_mains(self) -> list[str]:
@@ -90,9 +83,9 @@ class Owners:
         return _files_with_main(_c_sources(self.course))
 
 
-def may_have_driver(course_files: Iterable[str]) -> bool:
+def has_native_code(course_files: Iterable[str]) -> bool:
     """Return whether the course provides any C, C++ or compiled file, which could be a test driver."""
-    return any(_suffix(name) in _SOURCES | _COMPILED for name in course_files)
+    return any(suffix(name) in _SOURCES | _COMPILED for name in course_files)
 
 
 def has_no_main(reference: Path, course_files: Collection[str]) -> bool:
@@ -103,13 +96,7 @@ def has_no_main(reference: Path, course_files: Collection[str]) -> bool:
 
 
 def _files_with_main(sources: Mapping[str, bytes]) -> list[str]:
-    """Return the names of the C or C++ sources that mention `main` or `_start` outside comments."""
-    return [name for name, source in sources.items() if _MAIN.search(_without_comments(source))]
-
-
-def _without_comments(source: bytes) -> bytes:
-    """Return a source file without its comments in the style of C. Its lines keep their numbers."""
-    return _COMMENT.sub(lambda found: found[1] or b"\n" * found[0].count(b"\n"), source)
+    return [name for name, source in sources.items() if has_main(name, source)]
 
 
 def _is_built_from(binary: bytes, sources: Iterable[str]) -> bool:
@@ -118,8 +105,4 @@ def _is_built_from(binary: bytes, sources: Iterable[str]) -> bool:
 
 
 def _c_sources(files: Mapping[str, bytes]) -> dict[str, bytes]:
-    return {name: data for name, data in files.items() if _suffix(name) in _SOURCES}
-
-
-def _suffix(name: str) -> str:
-    return PurePosixPath(name).suffix.lower()
+    return {name: data for name, data in files.items() if suffix(name) in _SOURCES}

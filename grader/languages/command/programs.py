@@ -24,7 +24,7 @@ class BuildFolder:
         self.owners = owners
         self.may_hide_typing = may_hide_typing
         self.binaries = native.binaries(files)
-        self.may_have_driver = ownership.may_have_driver(owners.course)
+        self.may_have_driver = ownership.has_native_code(owners.course)
         # A program that was handed in, perhaps from another kind of computer, is not among those that cases run.
         self.programs = [data for name, data in self.binaries.items() if data != owners.student.get(name)]
 

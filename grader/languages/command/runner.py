@@ -62,7 +62,7 @@ class CommandRunner(Runner):
         self._folders: dict[tuple[bool, bool], BuildFolder] = {}  # by whether it is for hidden cases, and for Valgrind
         self._may_hide_typing = False
         course_files = {*self._provided, *self._data}
-        self._may_have_driver = ownership.may_have_driver([*course_files, *self._hidden_sources])
+        self._may_have_driver = ownership.has_native_code([*course_files, *self._hidden_sources])
         self._needs_no_main = ownership.has_no_main(assignment.reference / entry.language, course_files)
         self._lock = threading.Lock()
         config = tools.sandbox_config(entry, tools.programs_used(assignment, entry))

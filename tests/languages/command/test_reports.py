@@ -73,7 +73,13 @@ def test_a_log_that_makes_no_sense_blames_nobody():
         ("a.py", "raise SystemExit", 1),
         ("a.c", 'exit(1); exit (-1); exit(EXIT_FAILURE); err(2, "no");', None),
         ("a.c", '// exit(0);\nputs("3. Exit"); atexit(tidy); find_exit(maze); int exit = 0;', None),
+        ("a.py", "if a // b: sys.exit(0)", 1),
+        ("a.js", "get('https://a'); process.exit(0)", 1),
+        ("a.sh", "ls ./*.txt\nexit $?\nls */", 2),
+        ("a.sh", "[ $# = 0 ] && exit # later", 1),
         ("a.sh", "exit 1", None),
+        ("a.js", "/a/.exec(text)", None),
+        ("a.py", "# to exit\ninput('quit (y/n)')\nsys.exit('bad input')", None),
     ],
 )
 def test_a_call_that_may_end_a_program_with_status_0_is_found(name, source, line):
@@ -87,10 +93,29 @@ def test_a_call_that_may_end_a_program_with_status_0_is_found(name, source, line
         ("run(process.argv[2])", "node course.js lab.js", True),
         ("require('./lab')", "npm test", True),
         ("function main() {}", "npm test", True),
+        ("", "node -e require('./lab')", True),
         ("require('./lab')", "node ./lab.js", False),
+        ("// A helper for the lab, with no main().", "npm start", False),
         ("exports.pad = text => text", "npm start", False),
     ],
 )
 def test_a_provided_source_in_another_language_may_be_a_driver(provided, command, expected):
     owners = Owners({"lab.js": b""}, {"course.js": provided.encode()}, "lab.js")
     assert owners.may_run_driver(command.split()) == expected
+
+
+def test_a_driver_may_be_in_another_language_than_the_entry():
+    assert Owners({"lab.py": b""}, {"test.sh": b"python3 -c 'import lab'"}, "lab.py").may_run_driver(["./test.sh"])
+    assert Owners({"lab.c": b"int f();"}, {"test.py": b"CDLL(name)"}, "lab.c").may_run_driver(["./test.py"])
+
+
+def test_a_class_that_the_command_names_is_no_driver():
+    owners = Owners({"Game.java": b""}, {"Draw.java": b"void main() {}"}, "Game.java")
+    assert not owners.may_run_driver(["java", "Game"])
+
+
+@pytest.mark.parametrize(("name", "built"), [("lab.js", {}), ("lab.c", {"lab.so": b""})])
+def test_an_interpreter_that_loaded_the_library_is_still_unwatched(name, built):
+    owners = Owners({name: b"exit(0);"}, {"lab.h": b"", "check.js": b""}, name)
+    log = exits.ExitLog("7\tbegin\t0\n7\twatched\t0\n", owners, built, lambda stack: [])
+    assert log.exit_in_case(["node", "check.js"], []).doubt
