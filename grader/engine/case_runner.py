@@ -31,7 +31,6 @@ class CaseRunner:
     reference: Callable[[], BuiltSubmission]  # in a sandbox of its own, for shrinking
     cache: ResultCache
     outcomes: dict[str, CaseOutcome] = field(default_factory=dict, init=False)
-    _failed_groups: set[int] = field(default_factory=set, init=False)  # by number, for `fail_fast`
     _is_stopped: bool = field(default=False, init=False)  # by `stop_at_failure`
 
     def run(self, on_progress: Callable[[], None]) -> None:
@@ -89,8 +88,6 @@ class CaseRunner:
 
     def _get_outcome(self, case: Case[Any], slot: int) -> CaseOutcome:
         """Return a case's cached outcome, or run the case and cache it. A sandbox failure becomes a `grader_error`."""
-        if self.options.fail_fast and case.group.number in self._failed_groups:
-            return CaseOutcome(Judgement(Verdict.SKIPPED, Feedback("Not run: another case of this group has failed.")))
         if outcome := self.cache.get_outcome(case):
             if self.built:
                 self.built.budget.earn(outcome.cpu_seconds)
@@ -112,7 +109,8 @@ class CaseRunner:
         """Run a case and audit it. If it fails, try the allowances, and diagnose it unless one makes it pass."""
         kind = case.kind
         outcome = kind.run(case, ctx)
-        if self.options.audit and isinstance(kind, Auditing):
+        # `isinstance` is slow to say no for a protocol, and this is asked for every case.
+        if self.options.audit and hasattr(kind, "audit") and isinstance(kind, Auditing):
             outcome = kind.audit(case, outcome, ctx)
         ctx.built.budget.earn(outcome.cpu_seconds)
         verdict = outcome.judgement.verdict
@@ -122,7 +120,6 @@ class CaseRunner:
             outcome = kind.apply_allowances(case, outcome, ctx)
         if verdict is Verdict.HELD:  # with partial credit
             return outcome
-        self._failed_groups.add(case.group.number)
         if self.options.diagnose and not outcome.allowed_by and ctx.built.budget.left and isinstance(kind, Diagnosing):
             outcome = kind.diagnose(case, outcome, ctx)
         return outcome

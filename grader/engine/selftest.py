@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from grader import assignment as assignments
 from grader.engine.pipeline import Grader
-from grader.groups.kind import LoadedAssignment
 from grader.languages.language import Sample
 from grader.model.result import Result, Verdict
 from grader.model.submission import Submission
 from grader.sandbox import Isolation, Level, Sandbox, SandboxConfig
+from grader.storage.files import atomic_write
 
 _ASSIGNMENT = """
 format: 1
@@ -28,7 +28,7 @@ _CASES = """
     - {name: a right answer passes, call: twice, args: {n: 21}, returns: 42}
     - {name: a wrong one fails, call: twice, args: {n: 1}, returns: 3}
     - {name: a long loop is stopped, call: twice, args: {n: 100000}, returns: 200000, limits: {time: 300ms}}
-    - {name: the answers cannot be read, call: sees, args: {path: 'CASES'}, returns: false}
+    - {name: the answers cannot be read, call: sees, args: {path: 'PUBLIC_YAML'}, returns: false}
 """
 
 
@@ -49,13 +49,8 @@ def self_test_suite(language: str, sample: Sample, tests: tuple[str, str], level
     `tests` has the name and the text of the suite's file.
     """
     name, text = tests
-    with tempfile.TemporaryDirectory() as course:
-        folder = Path(course, "testcases", "self-test")
-        files = {"public.yaml": f"- {{group: Self-test, points: 1, suite: {name}}}", name: text}
-        assignment = _write_assignment(folder, language, sample, files)
-        (assignment.reference / language).mkdir(parents=True)
-        (assignment.reference / language / assignment.entries[0].file).write_text(sample.source)
-        result = _grade_source(assignment, sample.source.replace("2 * n", "21 + n"), level)
+    files = {"public.yaml": f"- {{group: Self-test, points: 1, suite: {name}}}", name: text}
+    result = _grade_sample(language, sample, sample.source.replace("2 * n", "21 + n"), files, level)
     if [case.verdict for case in result.cases] != [Verdict.PASSED, Verdict.WRONG]:
         return SelfTestResult(False, " ".join(case.message for case in result.cases) or "a wrong answer passes a test")
     return SelfTestResult(True, "a right answer passes a test; a wrong one fails")
@@ -66,11 +61,7 @@ def self_test_language(language: str, sample: Sample, level: str) -> SelfTestRes
 
     `sample` has `twice(n)`, which first computes for n / 10 ms, and `sees(path)`, which tries to read a file.
     """
-    with tempfile.TemporaryDirectory() as course:
-        folder = Path(course, "testcases", "self-test")
-        cases = _CASES.replace("CASES", str(folder / "public.yaml").replace("'", "''"))
-        assignment = _write_assignment(folder, language, sample, {"public.yaml": cases})
-        result = _grade_source(assignment, sample.source, level)
+    result = _grade_sample(language, sample, sample.source, {"public.yaml": _CASES}, level)
     expected = [Verdict.PASSED, Verdict.WRONG, Verdict.TIME_LIMIT]
     if level != Level.BASIC:
         expected.append(Verdict.PASSED)
@@ -83,16 +74,16 @@ def self_test_language(language: str, sample: Sample, level: str) -> SelfTestRes
     return SelfTestResult(True, "; ".join(case.name for case, _ in checked))
 
 
-def _write_assignment(folder: Path, language: str, sample: Sample, files: dict[str, str]) -> LoadedAssignment:
-    """Write the self-test's assignment.yaml and `files` into a new `folder`, and load the assignment."""
-    folder.mkdir(parents=True)
-    head = _ASSIGNMENT.replace("ENTRY", json.dumps({language: sample.entry}))
-    for name, text in {"assignment.yaml": head, **files}.items():
-        (folder / name).write_text(text, encoding="utf-8")
-    return assignments.load(folder)
-
-
-def _grade_source(assignment: LoadedAssignment, source: str, level: str) -> Result:
-    """Grade a submission that has only an entry file, with this text."""
-    with Grader(assignment, level) as grader:
-        return grader.grade(Submission("sample", {assignment.entries[0].file: source.encode()}), grader.plan())
+def _grade_sample(language: str, sample: Sample, source: str, files: dict[str, str], level: str) -> Result:
+    """Grade `source` against a temporary assignment that has these `files`, and `sample` as its reference."""
+    with tempfile.TemporaryDirectory() as course:
+        folder = Path(course, "testcases", "self-test")
+        quoted_path = str(folder / "public.yaml").replace("'", "''")
+        files = files | {"assignment.yaml": _ASSIGNMENT.replace("ENTRY", json.dumps({language: sample.entry}))}
+        for name, text in files.items():
+            atomic_write(folder / name, text.replace("PUBLIC_YAML", quoted_path), durable=False)
+        assignment = assignments.load(folder)
+        entry_file = assignment.entries[0].file
+        atomic_write(assignment.reference / language / entry_file, sample.source, durable=False)
+        with Grader(assignment, level) as grader:
+            return grader.grade(Submission("sample", {entry_file: source.encode()}), grader.plan())

@@ -20,10 +20,6 @@ class _Entry(NamedTuple):
     entries: "dict[str, _Entry] | None" = None  # of a folder
 
 
-class _CannotRestore(Exception):
-    pass
-
-
 class Checkpoint:
     """A copy of some folders. `folders` gives, for each path, the entry names to leave alone. Not for Windows."""
 
@@ -45,7 +41,7 @@ class Checkpoint:
             for path, entries in self._saved.items():
                 with _open_no_follow(f"{path}/.") as folder:
                     _restore_folder(folder, entries, self._skipped[path])
-        except (OSError, RecursionError, _CannotRestore):
+        except (OSError, RecursionError):
             return False
         return True
 
@@ -63,6 +59,7 @@ def _open_no_follow(name: str, folder: int | None = None, mode: int = os.O_RDONL
 
 
 def _save_folder(folder: int, skipped: Collection[str] = ()) -> dict[str, _Entry]:
+    """Record each entry of the open `folder`, by name, except those that are `skipped`."""
     return {name: _save_entry(name, folder) for name in os.listdir(folder) if name not in skipped}
 
 
@@ -84,24 +81,21 @@ def _save_entry(name: str, folder: int) -> _Entry:
 def _restore_folder(folder: int, saved: Mapping[str, _Entry], skipped: Collection[str] = ()) -> None:
     """Remove the entries of an open folder that are neither saved nor skipped, and restore the saved ones."""
     for name in os.listdir(folder):
-        if name not in saved and name not in skipped:
-            _remove(name, folder)
+        if name in saved or name in skipped:
+            continue
+        if stat.S_ISDIR(os.lstat(name, dir_fd=folder).st_mode):
+            shutil.rmtree(name, dir_fd=folder)
+        else:
+            os.unlink(name, dir_fd=folder)
     for name, entry in saved.items():
         _restore_entry(name, folder, entry)
 
 
-def _remove(name: str, folder: int) -> None:
-    if stat.S_ISDIR(os.lstat(name, dir_fd=folder).st_mode):
-        shutil.rmtree(name, dir_fd=folder)
-    else:
-        os.unlink(name, dir_fd=folder)
-
-
 def _restore_entry(name: str, folder: int, saved: _Entry) -> None:
-    """Undo the changes to one saved entry. Raise `_CannotRestore` if it was replaced or its mode changed."""
+    """Undo the changes to one saved entry. Raise `OSError` if it was replaced or its mode changed."""
     before, now = saved.status, os.lstat(name, dir_fd=folder)
     if not os.path.samestat(before, now) or before.st_mode != now.st_mode:
-        raise _CannotRestore
+        raise OSError("it was replaced")
     if saved.entries is not None:
         with _open_no_follow(name, folder) as inner:
             _restore_folder(inner, saved.entries)
@@ -113,8 +107,8 @@ def _rewrite(name: str, folder: int, saved: _Entry) -> None:
     """Write a file's saved data and times back. It is done in place, as the process may have the file open."""
     with _open_no_follow(name, folder, os.O_WRONLY) as file:
         if saved.data is None or not os.path.samestat(saved.status, os.fstat(file)):
-            raise _CannotRestore
+            raise OSError("it was too large to save, or was replaced")
         os.ftruncate(file, 0)
         if os.write(file, saved.data) != saved.status.st_size:
-            raise _CannotRestore
+            raise OSError("the disk is full")
         os.utime(file, ns=(saved.status.st_atime_ns, saved.status.st_mtime_ns))

@@ -107,10 +107,10 @@ class Child(Protocol):
     """A started process tree, as `Process` controls it on any system."""
 
     received: bytearray
-    exit: ChildExit | None
-    hit_process_limit: bool  # It was refused another process or thread.
-    machine_error: str  # what the machine did to it, if anything
-    symptoms: Mapping[str, str]  # parts of error messages that point to the machine, and what they mean
+    exit: ChildExit | None = None
+    hit_process_limit: bool = False  # It was refused another process or thread.
+    machine_error: str = ""  # what the machine did to it, if anything
+    symptoms: Mapping[str, str] = FORK_SYMPTOMS  # parts of error messages that point to the machine, and what they mean
 
     def send(self, data: bytes) -> None: ...
 
@@ -121,6 +121,7 @@ class Child(Protocol):
 
     def polls_for_input(self) -> bool:
         """Return whether the sleeping tree waits for input in `poll` or the like, and not in `read`."""
+        return False
 
     def kill(self) -> ChildExit:
         """End the whole tree."""
@@ -134,7 +135,10 @@ class Launcher(Protocol):
 
     def wait_until_ready(self) -> bool:
         """Wait until a process can be started. Return False if the launcher is broken for good."""
+        return True
 
     def start(self, launch: Launch, limits: Limits, stdin: int | None, stdout: int, stderr: int) -> Child: ...
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """End whatever it keeps running between processes."""
+        return

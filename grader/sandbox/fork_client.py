@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
@@ -104,11 +104,10 @@ class ForkClient:
         self._folders: tuple[int, ...] = ()
         self._launch_file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self.control, their_control = socket.socketpair()
-        self.reports, their_reports = socket.socketpair()  # from the tracer
+        self.reports, their_reports = socket.socketpair(type=socket.SOCK_DGRAM)  # from the tracer
+        self.reports.setblocking(False)
         with their_control, their_reports:
             self.process = _start_server((their_control.fileno(), self._launch_file.fileno(), their_reports.fileno()))
-        self._report_poll = select.poll()
-        self._report_poll.register(self.reports, select.POLLIN)
         server_config = {"level": str(isolation.level), "user": isolation.user, "scratch": str(scratch)}
         with suppress(OSError):  # `wait_until_ready` reports it.
             messages.send(self.control, (dict(config.environment), str(config.preload or "")))
@@ -136,10 +135,6 @@ class ForkClient:
             self.symptoms |= child.FORK_SYMPTOMS
         if not can_move_files:
             self.symptoms["Invalid cross-device link"] = _CANNOT_MOVE
-
-    def has_report(self) -> bool:
-        """Return whether a report from the tracer is waiting to be read."""
-        return self.traced and bool(self._report_poll.poll(0))
 
     def receive(self) -> tuple[Any, tuple[int, ...]]:
         """Return the server's next message with its descriptors. Raise `GraderError` if the server has failed."""
@@ -199,20 +194,16 @@ class ForkClient:
         self.process.wait()
 
 
-class ForkedChild:
+class ForkedChild(child.Child):
     """A child of a fork server: its pipes, the tracer's reports on it, and its exit."""
 
     def __init__(self, server: ForkClient, pipes: tuple[int, int] | None) -> None:
         self.received = bytearray()
-        self.exit: ChildExit | None = None
-        self.hit_process_limit = False
-        self.machine_error = ""
-        self.symptoms: Mapping[str, str] = server.symptoms
+        self.symptoms = server.symptoms
         self._server = server
         self._pipes: tuple[int, ...] = pipes or ()
         self._requests, self._replies = pipes or (-1, -1)
         self._unsent = bytearray()
-        self._partial_report = b""  # the start of a report whose end is still to come
         self._was_killed = False
         if sys.platform == "linux":
             self._tree = LinuxTree(server.pid, helpers=(server.pid, server.process.pid), outside=server.outside_pids)
@@ -273,11 +264,10 @@ class ForkedChild:
                 self._read_reports()
 
     def _read_reports(self) -> None:
-        """Handle each complete line that the tracer has sent."""
-        while self._server.has_report() and (data := self._server.reports.recv(2**16)):
-            *lines, self._partial_report = (self._partial_report + data).split(b"\n")
-            for line in lines:
-                self._handle_report(*line.decode().split())
+        """Handle each report that the tracer has sent."""
+        with suppress(BlockingIOError):
+            while self._server.traced and (report := self._server.reports.recv(256)):
+                self._handle_report(*report.decode().split())
 
     def _handle_report(self, kind: str, *details: str) -> None:
         """Record one report of the tracer: a refused or failed fork, a kill from outside, or a shared mapping."""

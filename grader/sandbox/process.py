@@ -1,10 +1,12 @@
 """A running process, held to its limits from outside."""
 
 import os
+import sys
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from threading import Event
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError
@@ -12,6 +14,11 @@ from grader.model.observation import Stop
 from grader.sandbox.child import MAX_REPLY_SIZE, READY_MARKER, Child, ResourceUsage
 from grader.sandbox.clock import SAMPLE_INTERVAL, Clock
 from grader.sandbox.scratch import Scratch
+
+if sys.platform == "linux":
+    from grader.sandbox.terminal import Terminal as Terminal
+else:
+    Terminal = Any
 
 # A process that for this many seconds neither computes nor sleeps is being held up by the machine.
 STALL_TIMEOUT = 120
@@ -22,24 +29,6 @@ class ProcessResult(NamedTuple):
     exceeded: Stop | None
     code: int  # below 0 for a signal
     cpu_seconds: float
-
-
-class TerminalDevice(Protocol):
-    """The interface of `terminal.Terminal`, which only Linux can import."""
-
-    descriptor: int
-
-    def type(self, line: str | None) -> None: ...
-
-    def echoes(self) -> bool: ...
-
-    def take_output(self, wait: float, max_size: int) -> bytes: ...
-
-    def has_unread_input(self) -> bool: ...
-
-    def has_reader(self) -> bool: ...
-
-    def close(self) -> None: ...
 
 
 class Process:
@@ -57,8 +46,10 @@ class Process:
         initial_size: int,
         cancelled: Event,
         folder: str,
-        terminal: TerminalDevice | None = None,
+        terminal: Terminal | None,
+        resources: ExitStack,
     ) -> None:
+        self.close = resources.close  # It kills the tree, and closes the terminal and the outputs.
         self.folder = folder  # the scratch folder, as the process itself knows it
         self._child = child
         self._terminal = terminal
@@ -78,15 +69,6 @@ class Process:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def close(self) -> None:
-        try:
-            self._child.kill()
-        finally:
-            if self._terminal:
-                self._terminal.close()
-            for descriptor in self._outputs:
-                os.close(descriptor)
 
     def wait_for_start(self) -> None:
         """Start the clock when the harness says that it is ready, and let it go on; see `Launch.announces_start`."""

@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Mapping
+from contextlib import ExitStack, closing
 from pathlib import Path
 from threading import Event, Lock
 
@@ -12,8 +13,10 @@ from grader.model.errors import GraderError, UsageError
 from grader.sandbox import folders
 from grader.sandbox.checkpoint import Checkpoint
 from grader.sandbox.child import Isolation, Launch, Launcher, Level, SandboxConfig, common_environment
-from grader.sandbox.process import Process, TerminalDevice
+from grader.sandbox.process import Process, Terminal
 from grader.storage.files import input_chunks
+
+_OUTPUT_FLAGS = os.O_RDWR | os.O_CREAT | os.O_APPEND
 
 
 class Sandbox:
@@ -28,12 +31,11 @@ class Sandbox:
         self._staging_lock = Lock()
         self.config = config._replace(readable=(*config.readable, self.stage))
         self._isolation = isolation._replace(private=(*isolation.private, self._root.path.parent))
-        self._is_started = False
         self.refusals: dict[Level, str] = {}  # why each stronger level is not available
 
     def level(self) -> Level:
         """Start the sandbox if necessary, and return its level: the one asked for, or else the strongest that works."""
-        if not self._is_started:
+        if not self._slots:
             self._start()
         assert self._isolation.level
         return self._isolation.level
@@ -74,7 +76,6 @@ class Sandbox:
             raise
         self._slots = slots
         self._isolation = isolation
-        self._is_started = True
 
     def __enter__(self) -> "Sandbox":
         return self
@@ -137,45 +138,42 @@ class Slot:
     def start(self, launch: Launch, limits: Limits, files: Mapping[str, bytes]) -> Process:
         """Start a process in a fresh working folder that holds `files`."""
         self.wait_until_ready()
-        self._launcher.scratch.empty()
-        scratch = self._launcher.scratch.path
-        os.mkdir(f"{scratch}/work")
-        folders.write_files(f"{scratch}/work", files)
-        flags = os.O_RDWR | os.O_CREAT | os.O_APPEND | folders.BINARY
-        outputs = os.open(f"{scratch}/stdout", flags, 0o666), os.open(f"{scratch}/stderr", flags, 0o666)
-        stdin = terminal = None
-        input_size = 0
+        scratch = self._launcher.scratch
+        scratch.empty()
+        os.mkdir(f"{scratch.path}/work")
+        folders.write_files(f"{scratch.path}/work", files)
+        initial_size = sum(map(len, files.values())) + (len(files) + 8) * folders.BLOCK
+        resources = ExitStack()
+
+        def open_stream(name: str, flags: int) -> int:
+            """Open a file of the scratch folder until the process is closed."""
+            descriptor = os.open(f"{scratch.path}/{name}", flags | folders.BINARY, 0o666)
+            resources.callback(os.close, descriptor)
+            return descriptor
+
         try:
+            outputs = open_stream("stdout", _OUTPUT_FLAGS), open_stream("stderr", _OUTPUT_FLAGS)
+            stdin = terminal = None
             if launch.stdin is not None:
-                input_size = _write_input(launch.stdin, f"{scratch}/stdin")
-                stdin = os.open(f"{scratch}/stdin", os.O_RDONLY | folders.BINARY)
+                initial_size += _write_input(launch.stdin, f"{scratch.path}/stdin")
+                stdin = open_stream("stdin", os.O_RDONLY)
             if self._isolation.user:
-                for path in [Path(scratch), *Path(scratch).rglob("*")]:
+                for path in [Path(scratch.path), *Path(scratch.path).rglob("*")]:
                     shutil.chown(path, self._isolation.user)
             streams = stdin, *outputs
             if launch.has_terminal:
-                terminal = _open_terminal(launch.echoes)
+                terminal = resources.enter_context(closing(_open_terminal(launch.echoes)))
                 streams = terminal.descriptor, terminal.descriptor, terminal.descriptor
             child = self._launcher.start(launch, limits, *streams)
-        except BaseException:
-            if terminal:
-                terminal.close()
-            for descriptor in outputs:
-                os.close(descriptor)
-            raise
-        finally:
-            if stdin is not None:
-                os.close(stdin)
-        initial_size = sum(map(len, files.values())) + input_size + (len(files) + 8) * folders.BLOCK
-        process = Process(
-            child, limits, outputs, self._launcher.scratch, initial_size, self._cancelled, str(self.scratch), terminal
-        )
-        if launch.announces_start or (launch.preloaded and not self._launcher.has_preloaded):
-            try:
+            resources.callback(child.kill)
+            process = Process(
+                child, limits, outputs, scratch, initial_size, self._cancelled, str(self.scratch), terminal, resources
+            )
+            if launch.announces_start or (launch.preloaded and not self._launcher.has_preloaded):
                 process.wait_for_start()
-            except BaseException:
-                process.close()
-                raise
+        except BaseException:
+            resources.close()
+            raise
         return process
 
     def read_file(self, name: str, max_size: int) -> bytes | None:
@@ -222,7 +220,7 @@ def _write_input(source: str | Path, path: str) -> int:
         return file.tell()
 
 
-def _open_terminal(echoes: bool) -> TerminalDevice:
+def _open_terminal(echoes: bool) -> Terminal:
     """Open a pseudo-terminal. Raise `GraderError` on a system that cannot show when a program reads it."""
     if sys.platform == "linux":
         from grader.sandbox import terminal

@@ -6,22 +6,13 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
 from grader.model.assignment import Limits
-from grader.sandbox.child import (
-    FORK_SYMPTOMS,
-    MAX_REPLY_SIZE,
-    PYTHON,
-    READY_MARKER,
-    ChildExit,
-    Launch,
-    ResourceUsage,
-    SandboxConfig,
-)
+from grader.sandbox import child
+from grader.sandbox.child import Child, ChildExit, Launch, Launcher, ResourceUsage, SandboxConfig
 from grader.sandbox.portable_usage import PortableTree
 from grader.sandbox.scratch import Scratch
 
@@ -34,28 +25,24 @@ import os, sys, time
 sys.path.append(sys.argv[1])
 module = __import__(sys.argv[2])
 sys.path.pop()
-os.mkdir("../{READY_MARKER}")
-while os.path.isdir("../{READY_MARKER}"):
+os.mkdir("../{child.READY_MARKER}")
+while os.path.isdir("../{child.READY_MARKER}"):
     time.sleep(0.001)
 module.main(sys.argv[3:])
 """
 
 
-class Spawner:
+class Spawner(Launcher):
     has_preloaded = False
 
     def __init__(self, scratch: Path, config: SandboxConfig) -> None:
         self.scratch = Scratch(str(scratch))
         self._config = config
 
-    def wait_until_ready(self) -> bool:
-        return True
-
     def _command(self, launch: Launch, work: Path) -> tuple[str, ...]:
         """Return the command line for a launch. A preloaded one becomes a new interpreter that imports the harness."""
-        if launch.preloaded:
-            assert self._config.preload
-            return (*PYTHON, "-c", _PRELOAD, str(self._config.preload.parent), self._config.preload.stem, *launch.argv)
+        if launch.preloaded and (harness := self._config.preload):
+            return (*child.PYTHON, "-c", _PRELOAD, str(harness.parent), harness.stem, *launch.argv)
         program, *arguments = launch.argv
         if os.path.dirname(program):  # Windows would look for it from the grader's working folder, not the new one.
             program = str(work / program)
@@ -75,24 +62,17 @@ class Spawner:
         )
         return SpawnedChild(process, limits)
 
-    def close(self) -> None:
-        pass
 
-
-class SpawnedChild:
+class SpawnedChild(Child):
     """A process that was started with `subprocess`. Threads move the bytes, as Windows cannot poll a pipe."""
 
     def __init__(self, process: "subprocess.Popen[bytes]", limits: Limits) -> None:
         self.received = bytearray()
-        self.exit: ChildExit | None = None
-        self.hit_process_limit = False
-        self.machine_error = ""
-        self.symptoms: Mapping[str, str] = FORK_SYMPTOMS
         self._process = process
         if sys.platform == "win32":
             self._job = JobObject(process.pid, 2 * limits.memory + 2**30)
         self._tree = PortableTree(process.pid, with_root=True)
-        self._incoming: queue.Queue[bytes] = queue.Queue(MAX_REPLY_SIZE // 2**16)
+        self._incoming: queue.Queue[bytes] = queue.Queue(child.MAX_REPLY_SIZE // 2**16)
         self._outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=self._read_replies, args=(process.stdout,), daemon=True).start()
         if process.stdin:
@@ -129,9 +109,6 @@ class SpawnedChild:
         usage = self._tree.usage(limits.memory)
         waits_for_grader = not (self._incoming.empty() and self._outgoing.empty())
         return usage._replace(busy=usage.busy or waits_for_grader)
-
-    def polls_for_input(self) -> bool:
-        return False
 
     def kill(self) -> ChildExit:
         """Kill the whole tree, if that has not been done, and return its exit with its last measured usage."""

@@ -167,15 +167,6 @@ def test_a_new_version_of_a_linter_grades_again(room, monkeypatch):
         assert room.scores(run=cli_process) == {"ann": score}
 
 
-def test_known_slow_submissions_start_first(room, log):
-    room.course.define(tests="- {call: f, args: {n: 1}, check: c}", checks=CHECKS.replace("logged", "c"))
-    room.hand_in({"ann/main.py": GOOD, "bo/main.py": "def f(n): return sum(range(10**7))"}).grades()
-    write(room.course.folder, {"checks.py": CHECKS.replace("logged", "c").replace('args["n"], ', "returned, ")})
-    log()
-    room.grades("--jobs", "1")
-    assert (room.root / "log").read_text().split() == [str(sum(range(10**7))), "2"]
-
-
 STUDENTS = {
     "right/main.py": "def start(): pass\ndef f(n): return n + int(open('step.txt').read())",
     "odd/main.py": "import given\ndef start(): 1 / 0\ndef f(n): return n + given.STEP + n % 2",

@@ -144,19 +144,14 @@ def test_a_setup_that_is_stuck_twice_is_not_run_again():
     assert specs_at("run", graded) == ["stuck", "stuck"]
 
 
-def test_fail_fast_ends_one_group():
-    assert grade(["wrong", "right"], ["right"], fail_fast=True).verdicts == ["wrong", "skipped", "passed"]
-
-
 @pytest.mark.parametrize("slots", [1, 4])
 def test_stop_at_failure_drops_all_later_cases(slots):
     graded = grade(["right", "wrong", "right"], ["right"], slots=slots, stop_at_failure=True)
     assert graded.verdicts == ["passed", "wrong"]
 
 
-@pytest.mark.parametrize("option", ["fail_fast", "stop_at_failure"])
-def test_a_held_case_stops_no_other_and_gets_no_hint(option):
-    graded = grade(["forged", "right"], **{option: True})
+def test_a_held_case_stops_no_other_and_gets_no_hint():
+    graded = grade(["forged", "right"], stop_at_failure=True)
     assert graded.verdicts == ["held", "passed"]
     assert graded.result.cases[0].hint == ""
 

@@ -24,7 +24,7 @@ from grader.engine.batch.pool import (
 from grader.engine.batch.progress import BatchProgress, ProgressTracker
 from grader.engine.cache.keys import make_keys
 from grader.engine.cache.records import RecordStore
-from grader.engine.cache.results import CacheKeys, ResultCache, cpu_seconds
+from grader.engine.cache.results import CacheKeys, ResultCache
 from grader.groups.kind import LoadedAssignment
 from grader.languages.templates import template_sources
 from grader.model.assignment import Assignment
@@ -112,9 +112,9 @@ class Batch:
         """Put a result for each item into `results`, and yield the progress a few times a second.
 
         `items` is keyed by a digest of each submission, under which it is cached. Those with a complete cached result
-        are not run. The others go to workers, the slowest of the last run first.
+        are not run. The others go to workers.
         """
-        previous_seconds = {}
+        to_grade = {}
         uncached_cases: set[str] = set()
         for key in [each for each in items if each not in self.results]:
             records = self._store.read(key)
@@ -124,17 +124,16 @@ class Batch:
                 if len(cache.used) < len(records):
                     self._store.replace(key, cache.used)
             else:
-                previous_seconds[key] = cpu_seconds(records)
+                to_grade[key] = items[key]
                 uncached_cases.update(case.key for case in self._plan.cases if not cache.has(case))
                 if self._options.fresh:  # A run that is stopped must not go on from the old records.
                     self._store.delete(key)
-        if previous_seconds:
+        if to_grade:
             to_run = [case for case in self._plan.cases if case.key in uncached_cases]
             plan = self._grader.with_answers(self._plan, to_run)
             self._grader.close()
-            slowest_first = sorted(previous_seconds, key=lambda each: -previous_seconds[each])
-            with closing(self._start_workers(plan, len(slowest_first))) as pool:
-                yield from self._run_on_pool({each: items[each] for each in slowest_first}, pool)
+            with closing(self._start_workers(plan, len(to_grade))) as pool:
+                yield from self._run_on_pool(to_grade, pool)
 
     def prune_cache(self) -> None:
         """Delete the cached records of every submission that this batch has no result for."""

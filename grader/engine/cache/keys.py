@@ -49,20 +49,20 @@ def make_keys(plan: Plan, level: str) -> CacheKeys:
     build = digest(level, *_build_inputs(assignment))
     allowances = [allowance.using for allowance in assignment.allowances]
     when_failed = digest(allowances, digests.hook_files if allowances else None)
-    when_shrunk = digest(digests.reference, digests.hook_files) if plan.generated else ""
+    when_shrunk = digest(when_failed, digests.reference, digests.hook_files) if plan.generated else when_failed
     repeats: Counter[str] = Counter()
     cases = {}
     for case in plan.cases:
         key = digest(build, *_case_inputs(case, plan, digests), *case.kind.cache_key(case, digests))
         repeats[key] += 1  # A case may be repeated to catch code that is right only by chance.
         key += f"-{repeats[key]}"
-        cases[case.key] = CaseKeys(key, f"{key}-{when_failed}", f"{key}-{when_failed}-{when_shrunk}")
+        cases[case.key] = CaseKeys(f"passed {key}", f"judged {key}-{when_failed}", f"shrunk {key}-{when_shrunk}")
     evidence = {
-        group.number: digest(build, group.limits, group.manual.evidence, digests.hook_files)
+        group.number: "gathered " + digest(build, group.limits, group.manual.evidence, digests.hook_files)
         for group in plan.groups
         if group.manual and group.manual.evidence
     }
-    return CacheKeys(build, cases, evidence)
+    return CacheKeys(f"built {build}", cases, evidence)
 
 
 def _build_inputs(assignment: LoadedAssignment) -> tuple[object, ...]:

@@ -9,15 +9,18 @@ from grader.model.result import MISSING_EVIDENCE, PASSED, Evidence, Feedback, Ju
 
 
 class CaseKeys(NamedTuple):
-    """The cache keys of one case. A failure depends on more than a pass does, and a shrunk failure on more still."""
+    """The names of one case's records. A failure depends on more than a pass does, and a shrunk one on more still."""
 
     passed: str
     failed: str  # Allowances are tried on a failure.
     shrunk: str
 
 
+_NO_KEYS = CaseKeys("", "", "")  # No stored record has this name.
+
+
 class CacheKeys(NamedTuple):
-    """The cache keys of a plan, which are the same for every submission. Whatever has no key is not cached."""
+    """The names of a plan's records, which are the same for every submission. Whatever has none is not cached."""
 
     build: str = ""
     cases: Mapping[str, CaseKeys] = {}  # by the key of each case
@@ -70,12 +73,6 @@ def record_type(name: str) -> type:
     return _RECORD_TYPES[name.partition(" ")[0]]
 
 
-def cpu_seconds(records: Records) -> float:
-    """Return the total CPU time of the cases in `records`."""
-    passed = sum(record for record in records.values() if isinstance(record, float))
-    return passed + sum(record.cpu_seconds for record in records.values() if isinstance(record, CaseRecord))
-
-
 class ResultCache:
     """Looks up one submission's `cached` records, and collects in `used` those that this run read or added.
 
@@ -95,47 +92,41 @@ class ResultCache:
         return self._cached.get(name)
 
     def get_build(self) -> BuildRecord | None:
-        built: BuildRecord | None = self._get(f"built {self._keys.build}")
+        built: BuildRecord | None = self._get(self._keys.build)
         return built
 
     def put_build(self, built: BuildRecord) -> None:
-        self.used[f"built {self._keys.build}"] = built
+        self.used[self._keys.build] = built
 
     def has(self, case: Case[Any]) -> bool:
         """Return whether the case's outcome is cached, without marking it as used."""
-        if not (keys := self._keys.cases.get(case.key)):
-            return False
-        return f"judged {keys.failed}" in self._cached or f"passed {keys.passed}" in self._cached
+        keys = self._keys.cases.get(case.key, _NO_KEYS)
+        return keys.failed in self._cached or keys.passed in self._cached
 
     def get_outcome(self, case: Case[Any]) -> CaseOutcome | None:
         """Return the case's cached outcome, or None if it has to be run."""
-        if not (keys := self._keys.cases.get(case.key)):
-            return None
-        if (seconds := self._get(f"passed {keys.passed}")) is not None:
+        keys = self._keys.cases.get(case.key, _NO_KEYS)
+        if (seconds := self._get(keys.passed)) is not None:
             return CaseOutcome(PASSED, seconds)
-        return self._to_outcome(self._get(f"judged {keys.failed}"))
+        return self._to_outcome(self._get(keys.failed))
 
     def put_outcome(self, case: Case[Any], outcome: CaseOutcome) -> None:
         """Cache a case's outcome, unless the grader failed on it. A plain pass is stored as its CPU time alone."""
-        keys = self._keys.cases.get(case.key)
-        if not keys or outcome.judgement.verdict is Verdict.GRADER_ERROR:
-            return
+        keys = self._keys.cases.get(case.key, _NO_KEYS)
         if outcome.judgement == PASSED and not outcome.notes:
-            self.used[f"passed {keys.passed}"] = float(outcome.cpu_seconds)
-        else:
-            self.used[f"judged {keys.failed}"] = self._to_record(outcome)
+            self.used[keys.passed] = float(outcome.cpu_seconds)
+        elif outcome.judgement.verdict is not Verdict.GRADER_ERROR:
+            self.used[keys.failed] = self._to_record(outcome)
 
     def get_shrunk(self, case: Case[Any]) -> CaseOutcome | None:
         """Return the case's cached outcome after shrinking its input, or None."""
-        keys = self._keys.cases.get(case.key)
-        return self._to_outcome(self._get(f"shrunk {keys.shrunk}")) if keys else None
+        return self._to_outcome(self._get(self._keys.cases.get(case.key, _NO_KEYS).shrunk))
 
     def put_shrunk(self, case: Case[Any], outcome: CaseOutcome) -> None:
-        if keys := self._keys.cases.get(case.key):
-            self.used[f"shrunk {keys.shrunk}"] = self._to_record(outcome)
+        self.used[self._keys.cases.get(case.key, _NO_KEYS).shrunk] = self._to_record(outcome)
 
     def get_evidence(self, group: Group) -> list[Evidence | Picture] | None:
-        gathered = self._get(f"gathered {self._keys.evidence.get(group.number)}")
+        gathered = self._get(self._keys.evidence.get(group.number, ""))
         return None if gathered is None else [*gathered.evidence, *gathered.pictures]
 
     def put_evidence(self, group: Group, items: Sequence[Evidence | Picture]) -> None:
@@ -143,15 +134,17 @@ class ResultCache:
         evidence = tuple(item for item in items if isinstance(item, Evidence))
         pictures = tuple(item for item in items if isinstance(item, Picture))
         if group.number in self._keys.evidence and all(item.name != MISSING_EVIDENCE for item in evidence):
-            self.used[f"gathered {self._keys.evidence[group.number]}"] = EvidenceRecord(evidence, pictures)
+            self.used[self._keys.evidence[group.number]] = EvidenceRecord(evidence, pictures)
 
     def _to_record(self, outcome: CaseOutcome) -> CaseRecord:
+        """Convert an outcome for storing: its allowances become their positions in the assignment."""
         allowed_by = tuple(tuple(sorted(map(self._allowances.index, each))) for each in outcome.allowed_by)
         return CaseRecord(
             outcome.judgement, outcome.cpu_seconds, allowed_by, outcome.notes, outcome.is_stuck, outcome.hold_if_allowed
         )
 
     def _to_outcome(self, record: CaseRecord | None) -> CaseOutcome | None:
+        """Convert a stored record back to an outcome, with the assignment's present allowances."""
         if record is None:
             return None
         allowed_by = tuple(frozenset(self._allowances[index] for index in each) for each in record.allowed_by)

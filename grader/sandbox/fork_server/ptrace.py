@@ -59,18 +59,9 @@ class StoppedCall:
         self.task = task
         self._registers = (ctypes.c_long * _COUNT)()
         self._transfer(_GET_REGISTERS, _GENERAL_REGISTERS, self._registers)
-
-    @property
-    def number(self) -> int:
-        return int(self._registers[_NUMBER])
-
-    @property
-    def result(self) -> int:
-        return int(self._registers[_RESULT])
-
-    @property
-    def stack_pointer(self) -> int:
-        return int(self._registers[_STACK])
+        self.number: int = self._registers[_NUMBER]
+        self.result: int = self._registers[_RESULT]
+        self.stack_pointer: int = self._registers[_STACK]
 
     def argument(self, index: int) -> int:
         return int(self._registers[_ARGUMENTS[index]])

@@ -80,8 +80,8 @@ class Tracer:
                 os.waitpid(task, ptrace.ALL_TASKS)  # Only now does its parent hear, so the report comes first.
 
     def _report(self, *words: object) -> None:
-        """Send the grader one line."""
-        os.write(self._reports, " ".join(map(str, words)).encode() + b"\n")
+        """Send the grader these words as one datagram."""
+        os.write(self._reports, " ".join(map(str, words)).encode())
 
     def _on_stop(self, task: int, signal: int, event: int) -> None:
         """Dispatch a task's ptrace stop: a filtered call, a new task, the return of a call, or a signal."""
