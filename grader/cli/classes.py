@@ -78,7 +78,7 @@ def class_(assignment: str, **options: Any) -> ExitStatus:
 
 
 def _is_bare_name(text: str) -> bool:
-    """Whether an ASSIGNMENT argument is an id, and not a path."""
+    """Return whether an ASSIGNMENT argument is an id, and not a path."""
     return "/" not in text and os.sep not in text and text not in (os.curdir, os.pardir)
 
 

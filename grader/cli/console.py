@@ -76,24 +76,16 @@ class Progress:
 
     def __init__(self) -> None:
         self.done = self.total = 0
-        self._remark = ""
+        self.remark = ""  # the text beside the bar
         self._start: tuple[float, int] | None = None  # when it was first called, and what was done by then
 
     def __call__(self, done: int, total: int, remark: str = "") -> None:
-        """Record how many items are done. The first call starts the clock for the estimate."""
-        self.done, self.total, self._remark = done, total, remark
-        self._start = self._start or (time.monotonic(), done)
-
-    @property
-    def remark(self) -> str:
-        """The text beside the progress bar: an estimate of the time left, and the caller's last remark."""
-        estimate = ""
-        if self._start:
-            start_time, done_at_start = self._start
-            if self.done > done_at_start:
-                seconds_per_item = (time.monotonic() - start_time) / (self.done - done_at_start)
-                estimate = f"About {format_duration(max(1, round(seconds_per_item * (self.total - self.done))))} left."
-        return one_line(f"{estimate} {self._remark}".strip())
+        """Record how many items are done, and put an estimate of the time left before `remark`."""
+        start_time, done_at_start = self._start = self._start or (time.monotonic(), done)
+        if done > done_at_start:
+            seconds_per_item = (time.monotonic() - start_time) / (done - done_at_start)
+            remark = f"About {format_duration(max(1, round(seconds_per_item * (total - done))))} left. {remark}"
+        self.done, self.total, self.remark = done, total, one_line(remark.strip())
 
 
 @contextmanager

@@ -79,6 +79,7 @@ class Watcher:
         return result
 
     def _set_partial_result(self, so_far: Callable[[], Result]) -> None:
+        """Remember how to get the running check's result so far, which is shown while it runs."""
         self._partial_result = so_far
 
     def _monitor(self, finished: threading.Event) -> None:

@@ -31,30 +31,28 @@ class CaseRunner:
     reference: Callable[[], BuiltSubmission]  # in a sandbox of its own, for shrinking
     cache: ResultCache
     outcomes: dict[str, CaseOutcome] = field(default_factory=dict, init=False)
-    _is_stopped: bool = field(default=False, init=False)  # by `stop_at_failure`
 
     def run(self, on_progress: Callable[[], None]) -> None:
         """Run all cases, calling `on_progress` after each. Those after a `stop_at_failure` get no outcome."""
-        # Rules and linters go first, as they are quick and a run may be cut short.
-        static_cases = [case for case in self.plan.cases if not case.kind.needs.runs_code]
-        for case in static_cases:
-            self.outcomes[case.key] = self._get_outcome(case, slot=0)
-            on_progress()
-        self._drop_after_first_failure(static_cases)
-
         skip_rules = SkipRules(self.plan.cases)
+        ordered = sorted(self.plan.cases, key=lambda case: (case.group.name, case.name) not in self.options.first)
+        # Rules and linters go first, as they are quick and a run may be cut short.
+        static = [case for case in self.plan.cases if not case.kind.needs.runs_code]
         # All runs of public cases end before a hidden case starts, so no hidden input can reach public feedback.
-        for hidden in (False, True):
-            cases = [case for case in self.plan.cases if case.kind.needs.runs_code and case.group.hidden is hidden]
-            cases.sort(key=lambda case: (case.group.name, case.name) not in self.options.first)
-            if not self._is_stopped:
-                self._run_in_parallel(cases, skip_rules, on_progress)
-            self._drop_after_first_failure(cases)
+        public = [case for case in ordered if case.kind.needs.runs_code and not case.group.hidden]
+        hidden = [case for case in ordered if case.kind.needs.runs_code and case.group.hidden]
+        for cases, slot_count in ((static, lambda: 1), (public, self.slot_count), (hidden, self.slot_count)):
+            self._run_in_parallel(cases, slot_count, skip_rules, on_progress)
+            is_stopped = self.options.stop_at_failure and self._drop_after_first_failure(cases)
             if self.options.shrink:
                 self._shrink_failures(cases)
+            if is_stopped:
+                return
 
-    def _run_in_parallel(self, cases: list[Case[Any]], skip_rules: SkipRules, on_progress: Callable[[], None]) -> None:
-        """Run `cases` on all slots. The outcomes are those that running them one by one would give."""
+    def _run_in_parallel(
+        self, cases: list[Case[Any]], slots: Callable[[], int], skip_rules: SkipRules, on_progress: Callable[[], None]
+    ) -> None:
+        """Run `cases` on several slots. The outcomes are those that running them one by one would give."""
         failed: list[int] = []  # positions in `cases`
 
         def run_at(position: int, slot: int) -> None:
@@ -70,21 +68,21 @@ class CaseRunner:
             on_progress()
 
         cancelled = self.built.runner.sandbox.cancelled if self.built else threading.Event()
-        run_parallel(range(len(cases)), run_at, self.slot_count, cancelled)
+        run_parallel(range(len(cases)), run_at, slots, cancelled)
         for case in cases:  # It may have started before the cases that make it skipped had ended.
             skipped = skip_rules.outcome_if_skipped(case)
             if skipped and case.key in self.outcomes:
                 self.outcomes[case.key] = skipped
 
-    def _drop_after_first_failure(self, cases: list[Case[Any]]) -> None:
-        """With `stop_at_failure`, discard the outcomes of the cases after the first failure, and stop the run."""
-        if not self.options.stop_at_failure:
-            return
+    def _drop_after_first_failure(self, cases: list[Case[Any]]) -> bool:
+        """Discard the outcomes of those of `cases` that come after the first failure. Return whether one failed."""
+        has_failed = False
         for case in cases:
-            if self._is_stopped:
+            if has_failed:
                 self.outcomes.pop(case.key, None)
             else:
-                self._is_stopped = _is_scored_failure(case, self.outcomes[case.key])
+                has_failed = _is_scored_failure(case, self.outcomes[case.key])
+        return has_failed
 
     def _get_outcome(self, case: Case[Any], slot: int) -> CaseOutcome:
         """Return a case's cached outcome, or run the case and cache it. A sandbox failure becomes a `grader_error`."""

@@ -105,9 +105,8 @@ class Grader:
         if found:
             summary = BuildRecord(found.entry.language, (*submission.notes, *found.notes))
         else:
-            summary = BuildRecord(
-                None, submission.notes, problem=submission.problem or self.explain_missing_entry(submission)
-            )
+            problem = submission.problem or self.explain_missing_entry(submission)
+            summary = BuildRecord(None, submission.notes, problem=problem)
         try:
             built = None
             if found:

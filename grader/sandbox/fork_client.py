@@ -7,9 +7,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import lru_cache
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -39,13 +37,9 @@ _CANNOT_MOVE = (
 )
 
 
-# The slots of one sandbox share it. No two sandboxes read the same folders.
-_cached_view = lru_cache(maxsize=4)(file_view.FileView)
-
-
 def _confinement_config(config: SandboxConfig, isolation: Isolation) -> dict[str, Any]:
     """Return what a fork server needs to know to confine its children, as data that `marshal` can send."""
-    view = _cached_view(config.readable, isolation.private)
+    view = file_view.FileView(config.readable, isolation.private)
     return {
         "shown": view.shown,
         "links": view.links,
@@ -59,23 +53,13 @@ def _confinement_config(config: SandboxConfig, isolation: Isolation) -> dict[str
     }
 
 
-@contextmanager
-def _fixed_addresses() -> Iterator[None]:
-    """Turn off address randomisation for the processes that this thread starts, where the system allows it."""
-    if sys.platform == "linux":
-        before = linux.personality(linux.CURRENT_PERSONALITY)
-        linux.personality(before | linux.NO_RANDOM_ADDRESSES)
-        try:
-            yield
-        finally:
-            linux.personality(before)
-    else:
-        yield
-
-
 def _start_server(descriptors: tuple[int, ...]) -> "subprocess.Popen[bytes]":
     """Start the interpreter that runs `fork_server`. At the confined levels it becomes the tracer, and forks."""
-    with _fixed_addresses():
+    with ExitStack() as stack:
+        if sys.platform == "linux":  # What this thread starts meanwhile has its objects at repeatable addresses.
+            before = linux.personality(linux.CURRENT_PERSONALITY)
+            stack.callback(linux.personality, before)
+            linux.personality(before | linux.NO_RANDOM_ADDRESSES)
         return subprocess.Popen(
             (*child.PYTHON, "-c", _START, *(f"{number:06}" for number in descriptors)),
             stdin=subprocess.DEVNULL,
@@ -219,6 +203,7 @@ class ForkedChild(child.Child):
             self._poll.register(self._replies, select.POLLIN)
 
     def send(self, data: bytes) -> None:
+        """Write bytes to the child's pipe of requests without blocking. What does not fit is written by `wait`."""
         self._unsent += data
         if self._requests >= 0:
             self._write_requests()
@@ -243,10 +228,10 @@ class ForkedChild(child.Child):
             return False
         self.received += data
         if not data or len(self.received) > MAX_REPLY_SIZE:
-            self._stop_reading()
+            self._ignore_replies()
         return self._replies >= 0
 
-    def _stop_reading(self) -> None:
+    def _ignore_replies(self) -> None:
         if self._replies >= 0:
             self._poll.unregister(self._replies)
             self._replies = -1
@@ -296,6 +281,7 @@ class ForkedChild(child.Child):
             self.machine_error = child.KILLED
 
     def close_pipes(self) -> None:
+        """Close the pipes for requests and replies, if the child has them and they are still open."""
         for descriptor in self._pipes:
             os.close(descriptor)
         self._pipes = ()
@@ -315,7 +301,7 @@ class ForkedChild(child.Child):
         """Have the server kill the whole tree, if it has not ended, and return its exit."""
         if not self.exit and not self._server.broken:
             self._was_killed = True
-            self._stop_reading()
+            self._ignore_replies()
             with suppress(OSError):  # `wait` reports it.
                 self._server.control.send(messages.KILL)
             for _ in range(100_000):

@@ -66,6 +66,7 @@ class LinuxTree:
         return {pid: fields[pid] for pid in members}
 
     def usage(self, memory_limit: int) -> ResourceUsage:
+        """Sample the tree's CPU time, memory, tasks and deleted files. Memory is exact only above the limit."""
         members = self.members()
         living = [_living_task(pid, fields) for pid, fields in members.items()]
         return ResourceUsage(

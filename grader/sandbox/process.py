@@ -121,6 +121,7 @@ class Process:
         is_reading = False
 
         def check_reading() -> bool:
+            """Collect the terminal's output, pausing longer while there is none, and see if the process reads."""
             nonlocal pause, is_reading
             pause = _MIN_PAUSE if self._copy_terminal(pause) else min(2 * pause, _MAX_PAUSE)
             is_reading = self._is_reading(may_poll=pause == _MAX_PAUSE)

@@ -18,6 +18,7 @@ class Scratch:
             self._mounts[tmp] = frozenset(os.listdir(tmp))
 
     def empty(self) -> None:
+        """Remove all that the last process left in the writable folders."""
         for folder, mounts in self._mounts.items():
             # The folder's own mode and times could carry something to the next case.
             os.chmod(folder, stat.S_IRWXU)

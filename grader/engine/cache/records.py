@@ -35,6 +35,7 @@ class RecordStore:
             append_to_file(self._path(submission), b"\n" + _encode_line(submission, records))
 
     def replace(self, submission: str, records: Records) -> None:
+        """Make these the only cached records of the submission with this digest."""
         write_file(self._path(submission), _encode_line(submission, records), durable=False)
 
     def delete(self, submission: str) -> None:
@@ -51,6 +52,7 @@ class RecordStore:
 
 
 def _encode_line(submission: str, records: Records) -> bytes:
+    """Return a checksum and the records as JSON, for the file of the submission with this digest."""
     text = json.dumps(to_data(records)).encode()
     return _checksum(submission, text) + b" " + text
 

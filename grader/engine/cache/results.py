@@ -123,9 +123,11 @@ class ResultCache:
         return self._to_outcome(self._get(self._keys.cases.get(case.key, _NO_KEYS).shrunk))
 
     def put_shrunk(self, case: Case[Any], outcome: CaseOutcome) -> None:
+        """Cache the outcome that shows a failed case on a smaller input."""
         self.used[self._keys.cases.get(case.key, _NO_KEYS).shrunk] = self._to_record(outcome)
 
     def get_evidence(self, group: Group) -> list[Evidence | Picture] | None:
+        """Return what was cached for whoever marks this manual group, or None if it must be gathered."""
         gathered = self._get(self._keys.evidence.get(group.number, ""))
         return None if gathered is None else [*gathered.evidence, *gathered.pictures]
 

@@ -41,7 +41,7 @@ def read_launch(file: int) -> "Any":
 
 def send_start(channel: _socket.socket, *streams: int) -> None:
     """Ask the server to fork a child that has these descriptors as its standard streams."""
-    channel.sendmsg([START], _attach_descriptors(streams))
+    channel.sendmsg([START], _as_ancillary_data(streams))
 
 
 def receive_start(channel: _socket.socket) -> tuple[int, ...]:
@@ -58,7 +58,7 @@ def send(channel: _socket.socket, message: "Any", descriptors: "Sequence[int]" =
     """Send a marshalled message after its length, with any descriptors attached."""
     body = marshal.dumps(message, _MARSHAL_VERSION)
     data = len(body).to_bytes(4) + body
-    sent = channel.sendmsg([data], _attach_descriptors(descriptors)) if descriptors else 0
+    sent = channel.sendmsg([data], _as_ancillary_data(descriptors)) if descriptors else 0
     if sent < len(data):
         channel.sendall(data[sent:])
 
@@ -76,9 +76,10 @@ def receive(channel: _socket.socket) -> "tuple[Any, tuple[int, ...]]":
     return marshal.loads(body), _attached_descriptors(extras)
 
 
-def _attach_descriptors(descriptors: "Sequence[int]") -> list[tuple[int, int, bytes]]:
+def _as_ancillary_data(descriptors: "Sequence[int]") -> list[tuple[int, int, bytes]]:
     return [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, _struct.pack(f"{len(descriptors)}i", *descriptors))]
 
 
 def _attached_descriptors(extras: list[tuple[int, int, bytes]]) -> tuple[int, ...]:
+    """Return the file descriptors in the ancillary data that `recvmsg` gave."""
     return tuple(memoryview(extras[0][2]).cast("i")) if extras else ()

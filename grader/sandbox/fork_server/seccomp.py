@@ -74,6 +74,7 @@ def _rules(
     allow, refuse, ignore = _return(_ALLOW), _fail(errno.EPERM), _fail(0)
 
     def trace(reason: int) -> Instructions:
+        """Return BPF code that stops the call for the tracer, or allows it if there is none."""
         return _return(_TRACE | reason) if traced else allow
 
     rules = dict.fromkeys(_REFUSED.split(), refuse)
@@ -137,9 +138,7 @@ def install(
 
 def refuse_rulesets() -> None:
     """Add a filter that takes back what `allows_rulesets` gave, as a Landlock ruleset is memory that no limit sees."""
-    code = _assemble(dict.fromkeys(_RULESET_CALLS, _fail(errno.ENOSYS)), otherwise=_return(_ALLOW))
-    buffer = _pack(code)
-    linux.call("prctl", _SET_SECCOMP, _FILTER_MODE, linux.words(len(code), ctypes.addressof(buffer)), 0, 0)
+    _load(_assemble(dict.fromkeys(_RULESET_CALLS, _fail(errno.ENOSYS)), otherwise=_return(_ALLOW)))
 
 
 def _assemble(rules: dict[str, Instructions], otherwise: Instructions) -> Instructions:
@@ -151,17 +150,12 @@ def _assemble(rules: dict[str, Instructions], otherwise: Instructions) -> Instru
     return code + otherwise
 
 
-def _pack(code: Instructions) -> "ctypes.Array[ctypes.c_char]":
-    """Return BPF instructions as a C array of `struct sock_filter`."""
-    packed = b"".join([(op | yes << 16 | no << 24 | value << 32).to_bytes(8, "little") for op, yes, no, value in code])
-    return ctypes.create_string_buffer(packed)
-
-
 def _load(code: Instructions) -> None:
     """Install a BPF program as a seccomp filter of this process."""
-    buffer = _pack(code)
+    packed = b"".join([(op | yes << 16 | no << 24 | value << 32).to_bytes(8, "little") for op, yes, no, value in code])
+    buffer = ctypes.create_string_buffer(packed)  # an array of `struct sock_filter`
     program = linux.words(len(code), ctypes.addressof(buffer))
     try:
         linux.syscall("seccomp", 1, _SPEC_ALLOW, program)
-    except OSError:  # gVisor, and Linux before 4.17, do not know the flag.
-        linux.syscall("seccomp", 1, 0, program)
+    except OSError:  # gVisor, and Linux before 4.17, do not know the flag. Our own filter refuses the call.
+        linux.call("prctl", _SET_SECCOMP, _FILTER_MODE, program, 0, 0)
