@@ -3,6 +3,7 @@
 A request is a line of JSON with the arguments, the folder and the environment. The reply has the output and the errors.
 """
 
+import gc
 import io
 import json
 import os
@@ -14,9 +15,12 @@ from importlib import import_module
 from grader import cli
 from grader.sandbox import cores
 
-for name in ("engine", "groups.cases", "languages.python.runner", "reports.json", "sandbox.fork_client"):
+_MODULES = """assignment engine groups.cases groups.doctests groups.suites languages.python.runner reports.json
+    reports.terminal sandbox.fork_client"""
+for name in _MODULES.split():
     import_module(f"grader.{name}")
 cores.count = lambda: 1
+gc.freeze()
 
 for line in sys.stdin:
     if not os.fork():

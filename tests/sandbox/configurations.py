@@ -1,4 +1,7 @@
-"""Parameters for the `machine` fixture: a level, a Landlock version that is forced on it, and the user who grades."""
+"""Parameters for the `machine` fixture: a level, a Landlock version that is forced on it, and the user who grades.
+
+That is `root`, an ordinary `user`, or `anybody`: whoever runs the tests.
+"""
 
 import pytest
 

@@ -127,7 +127,7 @@ def machine(request):
     fixture = "this_user"
     if user == "root":
         need(os.geteuid() == 0, "root")
-    elif os.geteuid() == 0:
+    elif user == "user" and os.geteuid() == 0:
         need(os.path.exists(SYSTEM_PYTHON), SYSTEM_PYTHON)
         fixture = "nobody"
     with tempfile.TemporaryDirectory() as root:

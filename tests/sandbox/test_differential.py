@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import pytest
@@ -13,7 +14,6 @@ import pytest
 from tests.support import SAMPLES, Course, busy_cores, need_program, need_system
 
 TOPICS = ["files", "pipes", "signals", "timers", "subprocesses", "threads", "resources"]
-TIMED_TOPICS = ["signals", "timers", "threads"]
 TYPED = "first line\nsecond line\n"
 # A busy core tests the clock, which all levels share. So each language gets one level, and each level is used.
 LEVEL_WHEN_BUSY = {"python": "landlock", "java": "namespaces", "c": "namespaces", "shell": "basic"}
@@ -48,7 +48,8 @@ def program(request, tmp_path_factory):
     built = shutil.copytree(source, root / "built")
     subprocess.run(language.build, shell=True, cwd=built, check=True)
     cases = []
-    for topic in TOPICS:
+    # Python and Java are slow to start, so one run has all the topics.
+    for topic in [" ".join(TOPICS)] if language.has_calls else TOPICS:
         printed = subprocess.run(
             [*shlex.split(language.run), topic],
             cwd=shutil.copytree(built, root / topic),
@@ -60,30 +61,20 @@ def program(request, tmp_path_factory):
             timeout=300,
         ).stdout
         assert printed
-        name = f"{topic} (timed)" if topic in TIMED_TOPICS else topic
-        cases.append({"name": f"{name}, as a program", "argv": [topic], "stdin": TYPED, "stdout": printed})
+        cases.append({"name": f"{topic}, as a program", "argv": [topic], "stdin": TYPED, "stdout": printed})
         if language.has_calls:
-            call = {"call": "run", "args": {"topic": topic}}
-            cases.append({"name": f"{name}, as a call", **call, "stdin": TYPED, "stdout": printed})
-    api = "run(topic: str) -> None" if language.has_calls else ""
+            call = {"call": "run", "args": {"topics": topic}}
+            cases.append({"name": f"{topic}, as a call", **call, "stdin": TYPED, "stdout": printed})
+    api = "run(topics: str) -> None" if language.has_calls else ""
     tests = "\n".join(f"- {json.dumps(case)}" for case in cases)
     return Course(root).define(api, tests, entry=language.entry), source
 
 
-def differences(program, level, keyword=""):
-    course, source = program
-    result = course.grade(source, level=level, keyword=keyword)
-    assert result.isolation == level
-    notes = [note for note in result.notes if not note.startswith("Only cases that match")]
-    return [f"{case.name}: {case.message}" for case in result.cases if case.failed] + notes
-
-
 @pytest.mark.parametrize("level", ["namespaces", "landlock", "basic"])
 def test_a_program_prints_the_same_as_outside(program, level):
-    assert differences(program, level) == []
-
-
-def test_it_does_on_a_busy_core_where_timing_matters(program):
-    _, source = program
-    with busy_cores(only_one=True):
-        assert differences(program, LEVEL_WHEN_BUSY[source.name], "timed") == []
+    course, source = program
+    with busy_cores(only_one=True) if LEVEL_WHEN_BUSY[source.name] == level else nullcontext():
+        result = course.grade(source, level=level)
+    assert result.isolation == level
+    assert [f"{case.name}: {case.message}" for case in result.cases if case.failed] == []
+    assert result.notes == ()

@@ -121,11 +121,11 @@ def test_2_nothing_is_left_for_the_next_case(machine):
             open('locked/file', 'w').close()
             return 0
         """
-    repeats = 2  # There is one slot. The last cases only look.
-    tests = "".join(f"- {{call: f, args: {{n: {depth}}}, returns: 0}}\n" * repeats for depth in (1500, 0))
-    found = [case["verdict"] for case in machine.define(tests=tests).result(source)["cases"]]
-    assert set(found[:repeats]) <= {"passed", "output_limit"}  # What cannot be measured counts as too much.
-    assert found[repeats:] == ["passed"] * repeats
+    # There is one slot, and the second case only looks.
+    tests = "".join(f"- {{call: f, args: {{n: {depth}}}, returns: 0}}\n" for depth in (1500, 0))
+    first, second = machine.define(tests=tests).result(source)["cases"]
+    assert first["verdict"] in ("passed", "output_limit")  # What cannot be measured counts as too much.
+    assert second["verdict"] == "passed"
     assert list(machine.temp.iterdir()) == []
     cases = machine.result(source.replace("range(n)", "range(3)").replace("0o300", "0o700"))["cases"]
     assert {case["verdict"] for case in cases} == {"passed"}

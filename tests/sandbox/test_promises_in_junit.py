@@ -1,7 +1,6 @@
 """What holds for Java code that shares a JVM with a suite. The code uses only what screening allows."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -68,12 +67,11 @@ SPY = r"""
     """
 
 
-@pytest.mark.parametrize("machine", ["namespaces-root", "landlock-user", "basic-root"], indirect=True)
+@pytest.mark.parametrize("machine", ["namespaces-root", "landlock-anybody", "basic-root"], indirect=True)
 def test_the_tests_and_their_verdicts_are_out_of_reach(machine):
     need_program("javac")
     need(4 in junit.find(()).versions, "JUnit 4")
-    for tools in cache_folder().glob("java-*"):  # With an empty home, most of the time would go into compiling these.
-        shutil.copytree(tools, machine.home / ".cache/rungrader" / tools.name)
+    machine.options["env"]["XDG_CACHE_HOME"] = str(cache_folder().parent)  # It has the compiled Java tools.
     hidden = "- {group: H, points: 1, suite: Secret.java, select: fresh}"
     machine.define(api="", entry="{java: Main}", public="- {group: G, points: 4, suite: Open.java}", hidden=hidden)
     for name, word in (("Open", "public"), ("Secret", "zebra")):

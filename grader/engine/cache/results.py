@@ -112,7 +112,8 @@ class ResultCache:
 
     def put_outcome(self, case: Case[Any], outcome: CaseOutcome) -> None:
         """Cache a case's outcome, unless the grader failed on it. A plain pass is stored as its CPU time alone."""
-        keys = self._keys.cases.get(case.key, _NO_KEYS)
+        if not (keys := self._keys.cases.get(case.key)):
+            return
         if outcome.judgement == PASSED and not outcome.notes:
             self.used[keys.passed] = float(outcome.cpu_seconds)
         elif outcome.judgement.verdict is not Verdict.GRADER_ERROR:
@@ -124,7 +125,8 @@ class ResultCache:
 
     def put_shrunk(self, case: Case[Any], outcome: CaseOutcome) -> None:
         """Cache the outcome that shows a failed case on a smaller input."""
-        self.used[self._keys.cases.get(case.key, _NO_KEYS).shrunk] = self._to_record(outcome)
+        if keys := self._keys.cases.get(case.key):
+            self.used[keys.shrunk] = self._to_record(outcome)
 
     def get_evidence(self, group: Group) -> list[Evidence | Picture] | None:
         """Return what was cached for whoever marks this manual group, or None if it must be gathered."""

@@ -12,7 +12,13 @@ public class Main {
         run(args[0]);
     }
 
-    public static void run(String topic) throws Exception {
+    public static void run(String topics) throws Exception {
+        for (String topic : topics.split(" ")) {
+            runTopic(topic);
+        }
+    }
+
+    static void runTopic(String topic) throws Exception {
         switch (topic) {
             case "files": files(); break;
             case "pipes": pipes(); break;

@@ -149,8 +149,10 @@ def resources():
     print(shared[:5])
 
 
-def run(topic):
-    globals()[topic]()
+def run(topics):
+    for topic in topics.split():
+        globals()[topic]()
+        sys.stdout.flush()
 
 
 if __name__ == "__main__":
