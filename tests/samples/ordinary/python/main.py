@@ -139,7 +139,7 @@ def resources():
     resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
     print(resource.getrlimit(resource.RLIMIT_STACK)[0], resource.getrlimit(resource.RLIMIT_NOFILE))
     print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > 0, time.process_time() > 0)
-    print(len(os.urandom(8)), len(bytearray(50 * 2**20)), len(os.sched_getaffinity(0)))
+    print(len(os.urandom(8)), len(bytearray(50 * 2**20)), len(os.sched_getaffinity(0)) > 0)
     shared = mmap.mmap(-1, 2**20)
     sys.stdout.flush()
     if not os.fork():

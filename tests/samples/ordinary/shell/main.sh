@@ -61,7 +61,7 @@ resources() {
     ulimit -n 64
     ulimit -n
     head -c 8 /dev/urandom | wc -c
-    nice nproc
+    test "$(nice nproc)" -gt 0 && echo "some cores"
     date -u -d @0
 }
 
