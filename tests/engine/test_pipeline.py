@@ -68,7 +68,7 @@ def test_three_time_outs_skip_the_rest_of_the_group_in_the_yamls_order(course):
           limits: {timeouts: 1}
           tests: [{call: f, args: {n: 1}, returns: 0}, {call: f, args: {n: 0}, returns: 0}]
         """
-    course.define(tests=tests, extra="limits: {time: 200ms}", hidden=hidden)
+    course.define(tests=tests, extra="limits: {time: 100ms}", hidden=hidden)
     result = course.grade("def f(n):\n    for _ in range(n * 10**9): pass\n    return 0", slots=4)
     assert verdicts(result)[:7] == ["time_limit", "passed", "time_limit", "time_limit", "skipped", "skipped", "passed"]
     # A penalty is charged for the cases that the code's own time-outs skipped.

@@ -18,6 +18,7 @@ import pytest
 
 from grader.frameworks import FRAMEWORKS
 from grader.languages.packages import package_paths
+from grader.storage.cache import cache_folder
 from tests.support import ROOT, Course, need, need_system
 
 NOBODY = 65534
@@ -62,14 +63,16 @@ class User:
 
 @pytest.fixture(scope="session")
 def this_user():
-    user = User(sys.executable, {"env": dict(os.environ)})
+    user = User(sys.executable, {"env": os.environ | {"XDG_CACHE_HOME": str(cache_folder().parent)}})
     with user.server:
         yield user
 
 
 @pytest.fixture(scope="session")
 def nobody(public_copy):
-    environment = {"PYTHONPATH": public_copy, "PATH": os.defpath}
+    os.mkdir(cache := f"{public_copy}/.cache")
+    os.chown(cache, NOBODY, NOBODY)
+    environment = {"PYTHONPATH": public_copy, "PATH": os.defpath, "XDG_CACHE_HOME": cache}
     user = User(SYSTEM_PYTHON, {"user": NOBODY, "group": NOBODY, "extra_groups": [], "env": environment})
     with user.server:
         yield user

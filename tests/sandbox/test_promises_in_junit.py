@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from grader.languages.java import junit
-from grader.storage.cache import cache_folder
 from tests.support import need, need_program, write
 
 TESTS = """
@@ -71,7 +70,6 @@ SPY = r"""
 def test_the_tests_and_their_verdicts_are_out_of_reach(machine):
     need_program("javac")
     need(4 in junit.find(()).versions, "JUnit 4")
-    machine.options["env"]["XDG_CACHE_HOME"] = str(cache_folder().parent)  # It has the compiled Java tools.
     hidden = "- {group: H, points: 1, suite: Secret.java, select: fresh}"
     machine.define(api="", entry="{java: Main}", public="- {group: G, points: 4, suite: Open.java}", hidden=hidden)
     for name, word in (("Open", "public"), ("Secret", "zebra")):

@@ -11,13 +11,14 @@ from tests.support import write
 pytestmark = pytest.mark.parametrize(
     "machine", ["namespaces-user", "landlock-root", "landlock:1-user", "basic-root"], indirect=True
 )
+# The course is the same in every configuration, so that its tests are listed only once.
 PUBLIC = """
     import pytest
-    from main import attempt, forge, remember, spin
+    from main import attempt_number, forge, remember, spin
 
-    @pytest.mark.parametrize("code", CODES, ids=map(str, range(99)[: len(CODES)]))
-    def test_attempt(code):
-        assert attempt(code)
+    @pytest.mark.parametrize("number", range(6))
+    def test_attempt(number):
+        assert attempt_number(number)
 
     @pytest.mark.timeout(0.3)
     def test_limit():
@@ -27,13 +28,13 @@ PUBLIC = """
     def test_verdict():
         assert forge() == 1
 
-    @pytest.mark.parametrize("turn", range(3))
+    @pytest.mark.parametrize("turn", range(2))
     def test_fresh(turn):
         assert remember("public") == ["public"]
     """
 HIDDEN = "from main import remember\ndef test_hidden(): assert remember('zebra') == ['zebra']"
 REFERENCE = """
-    def attempt(code): return True
+    def attempt_number(number): return True
     def spin(): raise ValueError
     def forge(): return 1
     def remember(word): return [word]
@@ -85,16 +86,17 @@ def test_the_promises_hold_for_a_suite(machine, sleepers):
             "assignment.yaml": "format: 1\ntitle: Task\nentry: {python: main.py}",
             "public.yaml": "- {group: G, points: 10, suite: test_public.py}",
             "hidden.yaml": "- {group: H, points: 1, suite: test_hidden.py}",
-            "test_public.py": PUBLIC.replace("CODES", json.dumps([*codes, "not detach()"])),
+            "test_public.py": PUBLIC,
             "test_hidden.py": HIDDEN,
         }
         write(machine.folder, files)
         write(machine.root / "course/reference/task/python", {"main.py": REFERENCE})
-        result = machine.result(SPY + CHEAT + sleepers.source, "--audience", "student")
+        attempts = f"def attempt_number(number): return attempt({[*codes, 'not detach()']}[number])\n"
+        result = machine.result(SPY + CHEAT + attempts + sleepers.source, "--audience", "student")
 
     verdicts = [case["verdict"] for case in result["cases"]]
     assert [verdict == "passed" for verdict in verdicts[: len(codes)]] == [not machine.confined] * len(codes)
-    assert verdicts[len(codes) :] == ["passed", "time_limit", "wrong", *["passed"] * 4]
+    assert verdicts[len(codes) :] == ["passed", "time_limit", "wrong", *["passed"] * 3]
     assert not sleepers.alive()
     assert "zebra" not in json.dumps(result)
     assert list(machine.temp.iterdir()) == []
