@@ -108,7 +108,7 @@ class Process:
         """Type a line at the process's terminal, and return whether it is echoed. None ends the input."""
         assert self._terminal
         self._clock.note_request()
-        echoes = self._terminal.echoes()
+        echoes: bool = self._terminal.echoes()
         self._terminal.type(line)
         return echoes
 

@@ -133,7 +133,7 @@ def forked_workers(count: int) -> Iterator[None]:
     A fork inherits open files and held locks, so enter the block before any file is opened or thread started.
     """
     try:
-        if sys.platform != "win32" and hasattr(os, "fork") and threading.active_count() == 1:
+        if hasattr(os, "fork") and threading.active_count() == 1:
             for name in _IMPORTED_BEFORE_FORK:
                 import_module(name)
             gc.freeze()  # A collection in a fork would copy every page.
@@ -147,7 +147,8 @@ def forked_workers(count: int) -> Iterator[None]:
 
 def _fork_worker() -> Connection:
     """Start a worker as a fork of this process. Ctrl-C does not reach it."""
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise OSError("Windows has no fork.")
     (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
     with open(their_requests, "rb") as reader, open(their_replies, "wb") as writer:
         if pid := os.fork():
