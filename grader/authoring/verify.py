@@ -1,26 +1,23 @@
 """`grader verify`: the proof that an assignment's cases tell right from wrong."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
 
 from grader import submission as submissions
 from grader.authoring.trials import FailureSearch, grade_solution
 from grader.engine import Grader, Plan
 from grader.engine.options import VERDICTS_ONLY
 from grader.groups import import_all_kinds
-from grader.groups.kind import Case, GradesOtherFiles, Verifiable
-from grader.model.assignment import ScoringMode
+from grader.groups.kind import GradesOtherFiles, Verifiable
 from grader.model.errors import AuthorError, suggest
-from grader.model.result import EXITS_EARLY, CaseResult, Part, Verdict, sum_scores
+from grader.model.result import EXITS_EARLY, Part, Result, Verdict, sum_scores
 from grader.model.text import format_duration, format_points, pluralize
 from grader.model.verify_checks import CheckStatus, VerifyCheck, pass_unless
 from grader.reports.causes import group_failures, group_held
 from grader.submission import faulty
 
 _WITH_ALLOWANCES = VERDICTS_ONLY._replace(allow=True)
-_REPEAT_SECONDS = 1  # of CPU, for the cases that a reference runs a second time
 _MAX_TIME_SHARE = 1 / 3  # of its limit, that a reference may need for a case
 _MAX_TEMPLATE_SHARE = Fraction(1, 5)  # of the automatic points; up to here, a warning
 _MAX_LISTED = 20
@@ -71,7 +68,7 @@ def _report_worst_case(plan: Plan) -> VerifyCheck:
 
 
 def _check_reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[VerifyCheck]:
-    """Grade the reference in `folder`, and yield checks of its score, speed and repeatability."""
+    """Grade the reference in `folder` twice, and yield checks of its score, speed and repeatability."""
     name = f"The {folder.name} reference"
     reference = submissions.read(folder)
     skipped = set()
@@ -88,35 +85,21 @@ def _check_reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[Verif
     yield pass_unless(f"{name} earns all automatic points", fault)
     if first.notes:
         yield VerifyCheck(CheckStatus.WARNING, f"{name} gets notes", "\n".join(first.notes))
-    scored = [case for case in plan.cases if case.group.scoring_mode is not ScoringMode.NOTE]
-    results = {case.key: result for case, result in zip(scored, first.cases, strict=True)}
-    again = _cases_to_repeat(scored, results)
-    second = grade_solution(grader, plan.with_cases(again), submissions.read(folder))
-    fault = ""
-    for case, result in zip(again, second.cases, strict=True):
-        if not fault and (result.verdict, result.message) != (results[case.key].verdict, results[case.key].message):
-            fault = f"`{case.name}` came out differently. Remove what depends on time or chance."
-        results[case.key] = min(results[case.key], result, key=lambda each: each.cpu_seconds or 0)
-    yield _check_speed(name, scored, results)
-    extent = f", in {len(again)} of {len(scored)} cases" if len(again) < len(scored) else ""
-    yield pass_unless(f"{name} gets the same result twice{extent}", fault)
+    second = grade_solution(grader, plan, submissions.read(folder))
+    yield _check_speed(name, plan, first, second)
+    pairs = zip(first.cases, second.cases, strict=True)
+    differing = [one for one, other in pairs if (one.verdict, one.message) != (other.verdict, other.message)]
+    fault = f"`{differing[0].name}` came out differently. Remove what depends on time or chance." if differing else ""
+    yield pass_unless(f"{name} gets the same result twice", fault)
 
 
-def _cases_to_repeat(cases: list[Case[Any]], results: Mapping[str, CaseResult]) -> list[Case[Any]]:
-    """Return the quickest cases, for `_REPEAT_SECONDS` in all, and any that failed or seemed too slow in `results`."""
-    chosen = set()
-    spent = 0.0
-    for case in sorted(cases, key=lambda case: results[case.key].cpu_seconds or 0):
-        seconds = results[case.key].cpu_seconds or 0
-        if spent < _REPEAT_SECONDS or seconds > _MAX_TIME_SHARE * case.limits.time or results[case.key].failed:
-            chosen.add(case.key)
-        spent += seconds
-    return [case for case in cases if case.key in chosen]
-
-
-def _check_speed(name: str, cases: list[Case[Any]], results: Mapping[str, CaseResult]) -> VerifyCheck:
-    """Check that the reference called `name` needs at most a third of each case's time limit in its `results`."""
-    shares = [((results[case.key].cpu_seconds or 0) / case.limits.time, case.name, case.group.name) for case in cases]
+def _check_speed(name: str, plan: Plan, first: Result, second: Result) -> VerifyCheck:
+    """Check that each case needs at most a third of its time limit, in the faster of the reference's two results."""
+    limits = {(case.group.name, case.name): case.limits.time for case in plan.cases}
+    shares = []
+    for one, other in zip(first.cases, second.cases, strict=True):
+        seconds = min(one.cpu_seconds or 0, other.cpu_seconds or 0)
+        shares.append((seconds / limits[one.group, one.name], one.name, one.group))
     share, slowest, group = max(shares, default=(0, "", ""))
     fault = f"`{slowest}` in `{group}` is the slowest. Raise `limits.time`." if share > _MAX_TIME_SHARE else ""
     return pass_unless(f"{name} stays within a third of its time limits ({share:.0%} at most)", fault)

@@ -97,13 +97,6 @@ def test_a_faulty_solution_fails_a_group_that_requires_one_which_it_fails(course
     assert "✓ faulty/two fails A, B" in cli("verify", course.folder).stdout
 
 
-def test_only_the_quickest_cases_are_run_twice(course, monkeypatch):
-    monkeypatch.setattr("grader.authoring.verify._REPEAT_SECONDS", 0.01)
-    reference = "import time\ndef f(n):\n    while time.process_time() < 0.05: pass\n    return 2"
-    course.define(tests="- {call: f, args: {n: 1}, returns: 2}\n" * 2, reference=reference)
-    assert "✓ The python reference gets the same result twice, in 1 of 2 cases" in cli("verify", course.folder).stdout
-
-
 @pytest.mark.parametrize("name", LARGE)
 def test_a_bundled_assignment_verifies(name):
     need_program(*["javac"] * (ROOT / "reference" / name / "java").exists())
