@@ -8,7 +8,6 @@ from pathlib import PurePosixPath
 from grader.frameworks.pytest.code import CodeUnderTest, importable_modules
 from grader.languages.files import with_provided, working_files
 from grader.languages.python import bytecode, source
-from grader.languages.python.entry import EntryFile
 from grader.languages.python.layout import find_layout
 from grader.languages.python.modules import ModuleFinder
 from grader.languages.python.runner import PythonRunner, read_entry
@@ -37,20 +36,18 @@ class SolutionCode(CodeUnderTest):
         assignment, entry, language = runner.assignment, runner.entry, runner.language
         self._assignment = assignment
         self._sandbox = sandbox
-        self.entry, file, own = find_layout(solution, path, language.source_root(path, entry), entry, assignment)
-        script = PurePosixPath(file).with_name(f"{PurePosixPath(entry.file).stem}.py").as_posix()
-        code = read_entry(
-            EntryFile(file, path, solution.files, script), assignment.cut_at, entry.file.endswith(notebook.SUFFIX)
-        )
+        layout = find_layout(solution, path, language.source_root(path, entry), entry, assignment)
+        self.entry, file, script = layout.module, layout.name, layout.script
+        code = read_entry(layout, entry, assignment.cut_at)
         provided = read_provided_files(assignment) | code.support
-        files = with_provided(code.own_files(own, read_data_files(assignment)), provided).files
+        files = with_provided(code.own_files(read_data_files(assignment)), provided).files
         self.modules = importable_modules(
             self.entry, script, [name for name in files if name != file and not _is_test_file(name)]
         )
         self.submitted = []
         students = Submission("", {name: data for name, data in tests.files.items() if name not in tests.paths})
         located = language.locate(students, entry, assignment)
-        if located and _defined_names(students.files[located.path]) & _defined_names(own[file]):
+        if located and _defined_names(students.files[located.path]) & _defined_names(layout.data):
             self.modules.setdefault(PurePosixPath(located.path).stem, self.modules[self.entry])
         self.packages = _enclosing_packages(self.modules, tests)
 

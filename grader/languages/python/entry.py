@@ -8,10 +8,14 @@ from grader.languages.python.modules import Module
 
 
 class EntryFile(NamedTuple):
-    name: str  # from the source root
+    """A submission's entry, and the files around it."""
+
+    module: str  # its dotted name
+    name: str  # its path from the source root
+    script: str  # the path from there that a Python file with its code should have
+    own: Mapping[str, bytes]  # the student's files, by path from the source root
     path: str  # in the submission
     submitted: Mapping[str, bytes]
-    script: str  # what a Python file with its code should be called
 
     @property
     def data(self) -> bytes:
@@ -33,12 +37,9 @@ class EntryCode:
         self._text = text
         self._above, self.below_cut = source.cut(text, cut_at)
 
-    def own_files(self, own: Mapping[str, bytes], data: Mapping[str, bytes]) -> dict[str, bytes]:
-        """Return the student's files that the code can reach, by path from the source root.
-
-        `own` are those below the source root, and `data` are the assignment's data files.
-        """
-        return dict(own)
+    def own_files(self, data: Mapping[str, bytes]) -> dict[str, bytes]:
+        """Return the student's files that the code can reach. `data` are the assignment's data files."""
+        return dict(self._entry.own)
 
     def module(self, root: str, whole: bool, files: Collection[str] = ()) -> Module:
         """Compile the code as if it lay among `files` in the folder `root`. Unless `whole`, stop at `cut_at`."""

@@ -1,12 +1,12 @@
 """Caches matplotlib's font list, which it would otherwise rebuild in each case's empty home folder."""
 
-import functools
 import json
 import os
 import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from grader.storage import cache
@@ -17,19 +17,13 @@ _TIMEOUT = 120
 
 def font_lists(packages: list[Path]) -> dict[str, bytes]:
     """Return the font lists to stage, by path, where the harness looks for them. Empty without matplotlib."""
-    lists = {}
     for package in packages:
         if package.name == "matplotlib":
             with suppress(OSError, ValueError, LookupError, subprocess.SubprocessError):  # It works without, if slowly.
-                lists = {f"packages/font-lists/{name}": text.encode() for name, text in _cached_lists(package).items()}
-    return lists
-
-
-@functools.cache
-def _cached_lists(package: Path) -> dict[str, str]:
-    """Return the font lists of a matplotlib installation by file name, from the disk cache if possible."""
-    key = digest({}, str(package), (package / "font_manager.py").stat().st_mtime_ns)
-    return cache.get_or_compute("fonts", key, lambda: _build_lists(package))
+                key = digest({}, str(package), (package / "font_manager.py").stat().st_mtime_ns)
+                lists = cache.get_or_compute("fonts", key, partial(_build_lists, package))
+                return {f"packages/font-lists/{name}": text.encode() for name, text in lists.items()}
+    return {}
 
 
 def _build_lists(package: Path) -> dict[str, str]:

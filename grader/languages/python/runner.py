@@ -6,7 +6,6 @@ import sys
 from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
 
 from grader.languages.data_copies import with_data_copies
 from grader.languages.files import with_provided, working_files
@@ -75,21 +74,17 @@ class PythonRunner(Runner):
         """Compile and stage the submission whose entry is at `path`, and find the statements to leave out of it."""
         assignment = self.assignment
         self._instances.close()
-        root = self.language.source_root(path, self.entry)
-        self._module, file, own = find_layout(submission, path, root, self.entry, assignment)
-        script = PurePosixPath(file).with_name(f"{PurePosixPath(self.entry.file).stem}.py").as_posix()
-        for_notebook = self.entry.file.endswith(notebook.SUFFIX)
-        runs_guards = for_notebook and assignment.lenient  # One that asks for input must be left out.
+        entry = find_layout(submission, path, self.language.source_root(path, self.entry), self.entry, assignment)
+        self._module = entry.module
         try:
-            code = read_entry(
-                EntryFile(file, path, submission.files, script), assignment.cut_at, for_notebook, runs_guards
-            )
+            # A guard that asks for input must be left out, so guards run only if statements may be.
+            code = read_entry(entry, self.entry, assignment.cut_at, may_run_guards=assignment.lenient)
         except notebook.NotebookError as error:
-            return Build(f"{file} {error}.")
+            return Build(f"{entry.name} {error}.")
         provided = self._provided | code.support
-        files, replaced_notes = with_provided(code.own_files(own, self._data), provided)
+        files, replaced_notes = with_provided(code.own_files(self._data), provided)
         self._compile(code, files, provided)
-        files[script] = code.script(self._whole[self._module])
+        files[entry.script] = code.script(self._whole[self._module])
         own = {name: data for name, data in files.items() if name not in provided}
         self._stage_code(files | code.cell_files)
 
@@ -113,7 +108,7 @@ class PythonRunner(Runner):
             import_notes = tuple(note for note in omissions.notes(omitted) if note not in notes)
             self.importable = ImportableCode(
                 entry=self._module,
-                entry_file=script,
+                entry_file=entry.script,
                 student_files=own,
                 provided_files=list(self._provided),
                 submitted=[*submission.files, self.entry.file],
@@ -226,16 +221,16 @@ class PythonRunner(Runner):
             closing.callback(self._instances.close)
 
 
-def read_entry(entry: EntryFile, cut_at: str, for_notebook: bool, runs_guards: bool = False) -> EntryCode:
+def read_entry(entry: EntryFile, wanted: Entry, cut_at: str, may_run_guards: bool = False) -> EntryCode:
     """Return the code of an entry, which is a notebook or a Python file. Raise `notebook.NotebookError` if it has none.
 
-    `for_notebook` means that the assignment asks for a notebook. With `runs_guards`, a notebook's
-    `if __name__ == "__main__":` blocks run.
+    With `may_run_guards`, a notebook's `if __name__ == "__main__":` blocks run, if a notebook is what is `wanted`.
     """
+    for_notebook = wanted.file.endswith(notebook.SUFFIX)
     if notebook.is_notebook(entry.name, entry.data):
         from grader.languages.python.notebooks.code import NotebookCode  # It is slow to load.
 
-        return NotebookCode(entry, cut_at, runs_guards)
+        return NotebookCode(entry, cut_at, runs_guards=for_notebook and may_run_guards)
     if len(entry.data) > modules.MAX_SOURCE_SIZE:
         raise notebook.NotebookError(
             f"is larger than {format_size(modules.MAX_SOURCE_SIZE)}. Hand in only your own code"

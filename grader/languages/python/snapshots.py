@@ -21,16 +21,14 @@ class ForkInstance(Instance):
         super().__init__(forking.process, forking.tree_limits(limits), loaded=StepOutcome())
         forking.begin_case(limits)
         self._forking = forking
-        self._has_begun = False
         self._ending: tuple[Stop | None, float] | None = None
 
     def restart_clock(self, limits: Limits | None = None) -> None:
         """Count the case's time from zero again, against new `limits` if they are given."""
         if limits:
             self._forking.restart_clock(limits)
-        elif self._has_begun:  # The first time, the clock has only just been started.
+        else:
             super().restart_clock()
-        self._has_begun = True
 
     def finish(self, observation: Observation) -> Observation:
         """End the case and return its observation. Code that sent a garbled reply is killed, as it may be running."""

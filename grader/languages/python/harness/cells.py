@@ -1,16 +1,13 @@
 """Loading a notebook goes on after a statement that raises, as a student would go on with the next cell."""
 
+from collections.abc import Callable
+
 from .errors import encode_error
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from .importer import Importer
+from .hints import Any
+from .importer import Importer
 
 
-def apply_skips(importer: "Importer", request: "dict[str, Any]", report: "Callable[[str], None] | None" = None) -> None:
+def apply_skips(importer: Importer, request: dict[str, Any], report: Callable[[str], None] | None = None) -> None:
     """Make the importer skip the statements that a `load` request names, and the rest of any cell that fails."""
     importer.skipped = {(module, index) for module, index in request["skip"]}
     if "cells" not in request:

@@ -6,12 +6,9 @@ import os
 import sys
 
 from .adjustments import ADJUSTMENTS
+from .hints import Any
 from .streams import KEYBOARD, take_channel
 from .values import parse
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _read, _write, _exit, _open = os.read, os.write, os._exit, builtins.open  # Student code may replace them.
 _input = input
@@ -59,7 +56,7 @@ def _read_or_keyboard(descriptor: int, max_size: int, /) -> bytes:
     return (KEYBOARD.read(max_size) or b"") if descriptor == 0 else _read(descriptor, max_size)
 
 
-def _open_or_keyboard(file: "Any", mode: str = "r", *args: "Any", **options: "Any") -> "Any":
+def _open_or_keyboard(file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
     """Replace `open`: opening standard input gives the stream that the grader types into."""
     if file in (0, "/dev/stdin"):
         return sys.stdin.buffer if "b" in mode else sys.stdin

@@ -64,7 +64,7 @@ def adopt_orphans() -> None:
     _prctl(_SET_CHILD_SUBREAPER, 1)
 
 
-def is_fork_safe(channel: "tuple[int, ...]") -> bool:
+def is_fork_safe(channel: tuple[int, ...]) -> bool:
     """Return whether a fork would be just like this process: it has no other thread, child, timer or pipe."""
     if _has_threads() or _has_children() or _signal.getsignal(_signal.SIGCHLD) == _signal.SIG_IGN:
         return False

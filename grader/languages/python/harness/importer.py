@@ -5,15 +5,12 @@ import os
 import sys
 from _frozen_importlib import ModuleSpec
 from _frozen_importlib_external import SourceFileLoader
+from collections.abc import Callable
+from types import CodeType, ModuleType
 
 from .adjustments import ADJUSTMENTS, AdjustingFinder
+from .hints import Any
 from .streams import BINARY
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from types import CodeType, ModuleType
-    from typing import Any
 
 RECURSION_LIMIT = 100_000
 USUAL_RECURSION_LIMIT = 1000  # A suite may count on it.
@@ -27,7 +24,7 @@ class Loader(SourceFileLoader):
         super().__init__(name, path)
         self.importer = importer
 
-    def exec_module(self, module: "ModuleType") -> None:
+    def exec_module(self, module: ModuleType) -> None:
         """Run a module's statements but the skipped ones. Announce each, and let `recover` handle a failure."""
         name, importer = self.name, self.importer
         announce = None if name in importer.provided else importer.announce
@@ -79,7 +76,7 @@ class Importer:
             if name not in ALWAYS_LOADED:
                 sys.modules.pop(name, None)
 
-    def load(self, name: str) -> "ModuleType":
+    def load(self, name: str) -> ModuleType:
         """Import one of the student's modules, even if Python has one of that name."""
         if name == self.entry and "." not in name:
             module = self.new_module(name, name)
@@ -88,7 +85,7 @@ class Importer:
         __import__(name)
         return sys.modules[name]
 
-    def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> ModuleSpec | None:
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if name in self.files:
             return self._student_spec(name)
         return AdjustingFinder(ADJUSTMENTS, self.root).find_spec(name, path) if name in ADJUSTMENTS else None
@@ -103,7 +100,7 @@ class Importer:
             spec.submodule_search_locations = [os.path.dirname(self.root + os.sep + file)]
         return spec
 
-    def new_module(self, name: str, called: str) -> "ModuleType":
+    def new_module(self, name: str, called: str) -> ModuleType:
         """Create an empty module for the student's module `name`, and register it under the name `called`."""
         spec = self._student_spec(name)
         module = sys.modules[called] = type(sys)(called)
@@ -118,7 +115,7 @@ class Importer:
         return module
 
 
-def _unmarshal(path: str) -> "Any":
+def _unmarshal(path: str) -> Any:
     descriptor = os.open(path, os.O_RDONLY | BINARY)
     data = os.read(descriptor, os.fstat(descriptor).st_size)
     os.close(descriptor)

@@ -4,11 +4,8 @@ import builtins
 import sys
 
 from .errors import encode_error
+from .hints import Any
 from .values import quote
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _MAX_SUMMARY_LENGTH = 100_000
 
@@ -16,7 +13,7 @@ _MAX_SUMMARY_LENGTH = 100_000
 class Prompt:
     """An interactive prompt. Its statements share a copy of the entry's names, as the examples of one doctest do."""
 
-    def __init__(self, names: "dict[str, Any]", as_main: bool, root: str) -> None:
+    def __init__(self, names: dict[str, Any], as_main: bool, root: str) -> None:
         self.names = dict(names)
         if as_main:  # Under `python -m doctest`, a text file does not meet the entry's variables, like `_` or `sum`.
             hiding = {name for name in ("_", *vars(builtins)) if name == "_" or not callable(names.get(name))}

@@ -1,12 +1,10 @@
 """Finding what a request names in the student's code."""
 
-from .errors import MissingName
-from .importer import Importer
+from types import ModuleType
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from types import ModuleType
-    from typing import Any
+from .errors import MissingName
+from .hints import Any
+from .importer import Importer
 
 
 class Members:
@@ -42,7 +40,7 @@ class Members:
         raise MissingName
 
 
-def attribute(owner: object, name: str) -> "Any":
+def attribute(owner: object, name: str) -> Any:
     """Do `getattr`, but raise `MissingName` if the attribute does not exist."""
     try:
         return getattr(owner, name)

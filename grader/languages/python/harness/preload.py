@@ -5,13 +5,11 @@ import sys
 from _frozen_importlib_external import PathFinder
 
 from .adjustments import ADJUSTMENTS, AdjustingFinder
+from .hints import Any
 
 if sys.platform != "win32":
     from .forks import is_fork_safe
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 # numpy takes its first seed while it is imported. The other adjustments must start afresh in each fork.
 _AT_IMPORT = "numpy.random.bit_generator"
@@ -23,7 +21,7 @@ class _Packages:
     def __init__(self, paths: list[str]) -> None:
         self._folders = {os.path.basename(path).partition(".")[0]: os.path.dirname(path) for path in paths}
 
-    def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "Any":
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
         return PathFinder.find_spec(name, [self._folders[name]]) if name in self._folders else None
 
 

@@ -3,13 +3,10 @@
 import marshal
 import os
 import sys
+from types import ModuleType
 
 from .errors import encode_error
 from .importer import Importer
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from types import ModuleType
 
 _write = os.write  # Student code may replace it.
 
@@ -35,7 +32,7 @@ def run_program(stage: str, argv: list[str]) -> None:
 def run_script(stage: str) -> None:
     """Run the assignment's staged script, which can call `load_submission` to import the student's entry."""
 
-    def load_submission() -> "tuple[ModuleType, list[BaseException]]":
+    def load_submission() -> tuple[ModuleType, list[BaseException]]:
         """Import the entry, and return it with the exceptions of the statements that failed."""
         importer = Importer(stage, "for-scripts")
         importer.install()  # The modules that are loaded stay, as the script may have put fakes there.

@@ -7,16 +7,13 @@ from types import MethodType
 from . import values
 from .cells import apply_skips
 from .errors import MissingName, encode_error
+from .hints import Any
 from .importer import RECURSION_LIMIT, USUAL_RECURSION_LIMIT, Importer
 from .interactive import Prompt
 from .members import Members, attribute
 from .streams import KEYBOARD, take_channel
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    Request = dict[str, Any]
+Request = dict[str, Any]
 
 _read, _write, _exit, _getpid = os.read, os.write, os._exit, os.getpid  # Student code may replace them.
 
@@ -39,7 +36,7 @@ class Session:
         while True:
             self.send(self.perform(self.receive()))
 
-    def receive(self) -> "Request":
+    def receive(self) -> Request:
         """Return the next request, or exit if the grader is gone. A `proxies` request takes the session over."""
         parts: list[bytes] = []
         while not parts or not parts[-1].endswith(b"\n"):
@@ -52,7 +49,7 @@ class Session:
             self.serve_proxies(request, rest.encode())
         return request
 
-    def serve_proxies(self, request: "Request", unread: bytes) -> None:
+    def serve_proxies(self, request: Request, unread: bytes) -> None:
         """Serve a test's proxies from now on, starting with any messages in `unread`. Never returns."""
         from .proxies.callee import Callee
         from .proxies.channel import Channel
@@ -87,7 +84,7 @@ class Session:
         while data:
             data = data[_write(self.replies, data) :]
 
-    def load(self, request: "Request") -> str:
+    def load(self, request: Request) -> str:
         """Import the code as a `load` request says, and return the JSON members of the reply."""
         apply_skips(self.importer, request, self.send if request["trace"] else None)
         if request["trace"]:
@@ -115,7 +112,7 @@ class Session:
         self.send('"raised":{"names":["EOFError"],"text":"input","frames":[]}')
         _exit(0)
 
-    def perform(self, request: "Request") -> str:
+    def perform(self, request: Request) -> str:
         """Carry out one request, and return the JSON members of the reply."""
         if request["op"] == "execute":
             return self.execute(request)
@@ -134,13 +131,13 @@ class Session:
             reply += f',"after":[{",".join(after)}]'
         return reply
 
-    def execute(self, request: "Request") -> str:
+    def execute(self, request: Request) -> str:
         """Run a doctest's statement at this session's prompt, and return the JSON members of the reply."""
         if self.prompt is None:
             self.prompt = Prompt(vars(self.members.modules[""]), request["main"], self.importer.root)
         return self.prompt.execute(request["source"])
 
-    def evaluate(self, request: "Request", args: "list[Any]") -> object:
+    def evaluate(self, request: Request, args: list[Any]) -> object:
         """Do the `read`, `set`, `get` or `call` of a request with its decoded `args`, and return the value."""
         op = request["op"]
         if op == "read":
@@ -156,7 +153,7 @@ class Session:
         found = attribute(owner, name)
         return self.call(found, request, args) if op == "call" else _not_a_method(found, name)
 
-    def call(self, function: object, request: "Request", args: "list[Any]") -> object:
+    def call(self, function: object, request: Request, args: list[Any]) -> object:
         """Type the request's input, and call `function`. The last of `args` are the keyword arguments."""
         if function is None:
             raise MissingName

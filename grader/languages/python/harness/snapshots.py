@@ -5,14 +5,11 @@ import sys
 
 from . import forks
 from .case_exit import end_case
-from .session import Session
+from .session import Request, Session
 from .streams import KEYBOARD
 
 assert sys.platform != "win32"
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .session import Request
 
 _write, _getpid = os.write, os.getpid  # Student code may replace them.
 
@@ -22,7 +19,7 @@ class SnapshotSession(Session):
         super().__init__(stage)
         forks.adopt_orphans()
 
-    def receive(self) -> "Request":
+    def receive(self) -> Request:
         """Return the next request, after handling a `fork`, which starts the snapshot, or an `end` of this case."""
         request = super().receive()
         if request["op"] == "fork":

@@ -3,11 +3,9 @@
 import io
 import os
 import sys
+from collections.abc import Callable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+from .hints import Any
 
 BINARY = getattr(os, "O_BINARY", 0)
 _PIPE_CAPACITY = 4096  # on every system
@@ -19,7 +17,7 @@ class StdinStream(io.RawIOBase):
 
     source: int | None = None  # what descriptor 0 is a copy of; student code may close that one
     spill_file = ""  # for input that no pipe would hold
-    on_read: "Callable[[], None] | None" = None
+    on_read: Callable[[], None] | None = None
 
     def readable(self) -> bool:
         return True
@@ -27,7 +25,7 @@ class StdinStream(io.RawIOBase):
     def fileno(self) -> int:
         return 0
 
-    def readinto(self, buffer: "Any") -> int:
+    def readinto(self, buffer: Any) -> int:
         """Read typed input into `buffer`. If there is none, call `on_read`, which may type more."""
         data = self._read_typed(len(buffer))
         if not data and self.on_read:

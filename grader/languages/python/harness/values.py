@@ -3,11 +3,9 @@
 import collections
 import io
 import sys
+from collections.abc import Callable, Sequence
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-    from typing import Any
+from .hints import Any
 
 MAX_ITEMS, MAX_CHARACTERS, MAX_DEPTH = 500_000, 6_000_000, 100
 _DICTS = (dict, collections.defaultdict, collections.OrderedDict, collections.Counter)
@@ -24,15 +22,15 @@ class _Grammar:
 try:
     import _json
 
-    _scan: "Any" = _json.make_scanner(_Grammar)  # type: ignore[arg-type]
-    quote: "Callable[[str], str]" = _json.encode_basestring_ascii
+    _scan: Any = _json.make_scanner(_Grammar)  # type: ignore[arg-type]
+    quote: Callable[[str], str] = _json.encode_basestring_ascii
 except (ImportError, AttributeError, TypeError):  # The module is private, so any release of Python may change it.
     import json
 
     _scan, quote = json.JSONDecoder().raw_decode, json.dumps
 
 
-def parse(text: str) -> "Any":
+def parse(text: str) -> Any:
     return _scan(text, 0)[0]
 
 
@@ -54,7 +52,7 @@ class ValueTooLarge(Exception):
     pass
 
 
-def encode(value: object, handles: Handles, classes: "Sequence[str]" = ()) -> str:
+def encode(value: object, handles: Handles, classes: Sequence[str] = ()) -> str:
     """Return the JSON for a value. A named tuple of one of the `classes` is an object, and any other is a tuple."""
     try:
         return _Encoder(handles, classes).encode(value)
@@ -66,14 +64,14 @@ def encode(value: object, handles: Handles, classes: "Sequence[str]" = ()) -> st
 class _Encoder:
     """Encodes one value within the size limits. It goes by exact types, so no student's method is ever called."""
 
-    def __init__(self, handles: Handles, classes: "Sequence[str]") -> None:
+    def __init__(self, handles: Handles, classes: Sequence[str]) -> None:
         self.handles = handles
         self.classes = classes
         self.items = MAX_ITEMS
         self.characters = MAX_CHARACTERS
         self.path: list[int] = []
 
-    def encode(self, value: "Any") -> str:
+    def encode(self, value: Any) -> str:
         """Return the JSON for a value. One that is not plain data is sent as a handle."""
         kind = type(value)
         if value is None:
@@ -98,7 +96,7 @@ class _Encoder:
             return self.encode(float(value) if type(value.item()) is kind else value.item())
         return f'{{"object":[{self.handles.number(value)},{quote(kind.__name__)}]}}'
 
-    def _encode_pair(self, pair: "tuple[Any, Any]") -> str:
+    def _encode_pair(self, pair: tuple[Any, Any]) -> str:
         return f"[{self.encode(pair[0])},{self.encode(pair[1])}]"
 
     def _count_characters(self, text: str) -> str:
@@ -108,7 +106,7 @@ class _Encoder:
             raise ValueTooLarge
         return text
 
-    def _encode_items(self, holder: "Any", members: "Any", encode: "Callable[[Any], str]") -> str:
+    def _encode_items(self, holder: Any, members: Any, encode: Callable[[Any], str]) -> str:
         """Return a JSON array of a container's items. Raise `ValueTooLarge` for a cycle, or past a limit."""
         self.items -= len(holder)
         if self.items < 0:
@@ -127,7 +125,7 @@ def _is_named_tuple(kind: type) -> bool:
     return kind.__bases__ == (tuple,) and "_fields" in vars(kind)
 
 
-def decode(data: "Any", handles: Handles, hashable: bool = False) -> "Any":
+def decode(data: Any, handles: Handles, hashable: bool = False) -> Any:
     """Return the value that parsed JSON stands for. With `hashable`, sets in it become frozen sets."""
     if type(data) is list:
         return [decode(item, handles) for item in data]

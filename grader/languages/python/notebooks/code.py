@@ -56,9 +56,9 @@ class NotebookCode(ExportedCode):
         introduction = takewhile(lambda part: part.cell.kind != "code", parts)
         self.header = "\n".join([*(part.cell.source for part in introduction), self.header])
 
-    def own_files(self, own: Mapping[str, bytes], data: Mapping[str, bytes]) -> dict[str, bytes]:
+    def own_files(self, data: Mapping[str, bytes]) -> dict[str, bytes]:
         """Return the student's files, with the modules that `%%writefile` writes and one of the notebook's name."""
-        files = super().own_files(own, data) | self._written
+        files = super().own_files(data) | self._written
         if self._has_namesake and self.file in files:
             files[f"{modules.namesake_of(self.file)}.py"] = files[self.file]
         return files
@@ -112,8 +112,10 @@ class NotebookCode(ExportedCode):
 
 def script_files(path: str, files: Mapping[str, bytes], script: str) -> dict[str, bytes]:
     """Return `files` with the notebook at `path` as the Python file `script`. Raises `notebook.NotebookError`."""
-    code = NotebookCode(EntryFile(path, path, files, script), cut_at="", runs_guards=False)
-    return {**code.own_files(files, {}), script: code.script(code.module("", whole=True)), **code.support}
+    code = NotebookCode(
+        EntryFile(modules.module_name(script), path, script, files, path, files), cut_at="", runs_guards=False
+    )
+    return {**code.own_files({}), script: code.script(code.module("", whole=True)), **code.support}
 
 
 def _redirect_own_import(line: str, stem: str) -> str:

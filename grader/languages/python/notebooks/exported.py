@@ -39,15 +39,12 @@ class ExportedCode(EntryCode):
             self.support = _JUPYTER | _PATHS
             self._prelude += f"; __import__('_notebook_paths').redirect({roots!r}, {folders!r})"
 
-    def own_files(self, own: Mapping[str, bytes], data: Mapping[str, bytes]) -> dict[str, bytes]:
-        """Return the student's files below the source root, and those that the code looks for outside it.
-
-        `data` are the assignment's data files, which win over the student's copies.
-        """
+    def own_files(self, data: Mapping[str, bytes]) -> dict[str, bytes]:
+        """Add the student's files that the code looks for outside its folder. The assignment's `data` win there."""
         if not self._outside:
-            return dict(own)
+            return super().own_files(data)
         around = outside_paths.relative_to(self._entry.path, self._entry.submitted)
-        files = outside_paths.files_above(around, self._outside) | dict(own)
+        files = outside_paths.files_above(around, self._outside) | super().own_files(data)
         if "sys.path" in self._text:
             files = outside_paths.modules_on_path(files, self._outside) | files
         return {name: data.get(posixpath.basename(name), content) for name, content in files.items()}
