@@ -35,46 +35,11 @@ EXACT, OTHER_CASE, RENAMED, BY_CONTENT = range(4)
 _NOT_THE_ENTRY = 3  # as `unfinished`: worse than the template with stubs beside it
 
 
-class _Rank(NamedTuple):
-    unfinished: int
-    set_aside: bool
-    unnamed: bool
-    lacks_all: bool
-    name: int
-    elsewhere: bool
-    backup_name: bool
-    lacking: int
-    other_kind: bool
-    misplaced: int
-    short: bool
-    depth: int
-    not_final: bool
-    version: int
-
-
-_REASONS = (  # for each field of a rank
-    "the other has no work of yours that the assignment asks for",
-    "the other seems to be a backup, a test or a starter file",
-    "its name is closest",
-    "it defines what the assignment asks for",
-    "its name is closest",
-    "it is nearest the top, where the assignment asks for it",
-    "the other seems to be a backup",
-    "it defines more of what the assignment asks for",
-    "it is the kind of file that the assignment asks for",
-    "it is in the folder that the assignment names",
-    "it has much more code",
-    "it is nearest the top",
-    "its name says that it is the latest",
-    "it is the latest download or version",
-)
-
-
 class FileCandidate(NamedTuple):
     """A file that may be the one that is wanted."""
 
     path: str
-    likeness: int
+    likeness: int  # of its name to the wanted one, from `EXACT` to `BY_CONTENT`
     defined: int = 0  # how many of the names that are asked for
     unfinished: int = 0  # above 0 if it lacks the work, and the higher the worse
     is_test: bool = False
@@ -158,7 +123,10 @@ def _demote_helpers(
 def _demote_unfinished_copies(
     files: Mapping[str, bytes], candidates: list[FileCandidate], sources: list[str], stubs: set[str]
 ) -> list[FileCandidate]:
-    """Among candidates with the same code, demote those beside a stub that is finished beside another."""
+    """Among candidates with the same code, demote each whose folder has a stub that another's folder has finished.
+
+    `sources` are the paths of all source files, and `stubs` those of them that hold no work.
+    """
     if not stubs or len(candidates) == 1:
         return candidates
     folders = _group_by_folder(sources)
@@ -223,37 +191,41 @@ def choose_folder(files: Mapping[str, bytes], pattern: str, template: Template) 
 
 
 def best_candidate(files: Mapping[str, bytes], wanted: str, asked: int, candidates: list[FileCandidate]) -> Located:
-    """Return the best-ranked candidate, with a note for the student if it had a rival or is not at `wanted`."""
+    """Return the best candidate for the file `wanted`, which should define `asked` names.
+
+    It has a note for the student if it had a rival or is not at `wanted`.
+    """
     longest: dict[str, int] = {}
     for each in candidates:
         name = posixpath.basename(each.path)
         longest[name] = max(longest.get(name, 0), len(files[each.path]))
-    wrapper = outer_folder(files)
-    subjects = folder_subjects(files)
+    wrapper, subjects = outer_folder(files), folder_subjects(files)
     ranked = []
     for each in candidates:
         is_short = 2 * len(files[each.path]) < longest[posixpath.basename(each.path)]
-        ranked.append((_rank(each, PurePosixPath(wanted), asked, wrapper, subjects, is_short), each.path))
+        ranked.append((_faults(each, PurePosixPath(wanted), asked, wrapper, subjects, is_short), each))
 
-    (best, path), *others = sorted(ranked)
-    rivals = [(rank, other) for rank, other in others if best.unnamed or not rank.unnamed or best.lacks_all]
+    (faults, best), *others = sorted(ranked)
+    path, rank = best.path, tuple(size for size, _ in faults)
+    is_sure = best.likeness < BY_CONTENT and (best.defined or not asked)  # Files with other names are then no rivals.
+    rivals = [(theirs, each.path) for theirs, each in others if each.likeness < BY_CONTENT or not is_sure]
     if rivals:
-        differences = (why for why, mine, theirs in zip(_REASONS, best, rivals[0][0], strict=True) if mine != theirs)
+        reasons = (why for (mine, why), (theirs, _) in zip(faults, rivals[0][0], strict=True) if mine != theirs)
         names = ", ".join(other for _, other in rivals)
         if len(names) > _MAX_LIST_LENGTH and len(rivals) > 1:
             names = f"{rivals[0][1]} or {pluralize(len(rivals) - 1, 'other file')}"
-        return Located(path, best, (f"{path} was graded, not {names}: {next(differences, 'it is first by name')}.",))
+        return Located(path, rank, (f"{path} was graded, not {names}: {next(reasons, 'it is first by name')}.",))
     expected = path == wanted or ("/" in wanted and path.endswith(f"/{wanted}"))
-    return Located(path, best, () if expected else (f"{path} was taken as {wanted}.",))
+    return Located(path, rank, () if expected else (f"{path} was taken as {wanted}.",))
 
 
-def _rank(
+def _faults(
     candidate: FileCandidate, target: PurePosixPath, asked: int, wrapper: str, subjects: Collection[str], is_short: bool
-) -> _Rank:
-    """Return a candidate's sort key, in which lower is better.
+) -> list[tuple[int, str]]:
+    """Return what may speak against a candidate, the gravest first: how much it does, and why a better one wins.
 
-    `wrapper` is from `outer_folder` and `subjects` from `folder_subjects`. With `is_short`, a file of the same name is
-    over twice as long.
+    `wrapper` is the folder around the whole submission, and `subjects` are the first words of its folders' names.
+    With `is_short`, a file of the same name is over twice as long.
     """
     path = candidate.path
     folder, _, name = path.rpartition("/")
@@ -265,22 +237,22 @@ def _rank(
     is_set_aside = is_backup or bool(not candidate.is_test and _TEST_FOLDER.search(inner))
     marks = inner + name.replace(target.stem, "")
     homes = [f"/{target.parent}", f"/src/{target.parent}"] if target.parent.name else []
-    return _Rank(
-        unfinished=candidate.unfinished,
-        set_aside=is_set_aside and not is_exact,
-        unnamed=candidate.likeness == BY_CONTENT,
-        lacks_all=bool(asked and not candidate.defined),
-        name=candidate.likeness,
-        elsewhere=not is_exact,
-        backup_name=any(words.search(marks) for words in (_BACKUP, _STARTER, _EARLIER)),
-        lacking=asked - candidate.defined,
-        other_kind=not has_suffix(path, [target.suffix]),
-        misplaced=sum(not f"/{folder}".endswith(home) for home in homes),
-        short=is_short,
-        depth=path.count("/"),
-        not_final=not _LATER.search(marks),
-        version=-sum(map(int, _VERSION.findall(marks))),
-    )
+    return [
+        (candidate.unfinished, "the other has no work of yours that the assignment asks for"),
+        (is_set_aside and not is_exact, "the other seems to be a backup, a test or a starter file"),
+        (candidate.likeness == BY_CONTENT, "its name is closest"),
+        (bool(asked and not candidate.defined), "it defines what the assignment asks for"),
+        (candidate.likeness, "its name is closest"),
+        (not is_exact, "it is nearest the top, where the assignment asks for it"),
+        (any(words.search(marks) for words in (_BACKUP, _STARTER, _EARLIER)), "the other seems to be a backup"),
+        (asked - candidate.defined, "it defines more of what the assignment asks for"),
+        (not has_suffix(path, [target.suffix]), "it is the kind of file that the assignment asks for"),
+        (sum(not f"/{folder}".endswith(home) for home in homes), "it is in the folder that the assignment names"),
+        (is_short, "it has much more code"),
+        (path.count("/"), "it is nearest the top"),
+        (not _LATER.search(marks), "its name says that it is the latest"),
+        (-sum(map(int, _VERSION.findall(marks))), "it is the latest download or version"),
+    ]
 
 
 def outer_folder(paths: Collection[str]) -> str:
@@ -301,7 +273,10 @@ def is_backup_folder(folder: str, subjects: Collection[str]) -> bool:
 
 
 def _strip_name_words(folder: str, subjects: Collection[str]) -> str:
-    """Return a folder's path without words like `old` and `new` where they are part of a name, as in `New York`."""
+    """Return a folder's path without words like `old` and `new` where they are part of a name, as in `New York`.
+
+    Such a word stays before one like `code`, and before one of `subjects`, the first words of the other folders' names.
+    """
 
     def replacement(found: re.Match[str]) -> str:
         return found[0] if _WORK.fullmatch(found["next"]) or found["next"].lower() in subjects else ""
@@ -310,6 +285,7 @@ def _strip_name_words(folder: str, subjects: Collection[str]) -> str:
 
 
 def _has_backup_mark(folder: str) -> bool:
+    """Return whether a folder's path has a word like `old`, `starter` or `build`."""
     return bool(_BACKUP.search(folder) or _STARTER.search(folder) or _BUILD_FOLDER.search(folder))
 
 

@@ -1,6 +1,5 @@
 """An assignment's faulty solutions: each is a whole solution, or a `change.diff` against the reference."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
@@ -55,11 +54,11 @@ def _read_lines(path: Path) -> tuple[str, ...]:
 def _apply_to_reference(assignment: Assignment, changes: list[diffs.FileDiff]) -> dict[str, bytes]:
     """Apply a diff to the reference solution in the one language that it touches, and return that solution's files."""
     files = _reference_files(assignment)
-    paths = _PathResolver(assignment.reference.name, files, changes)
+    paths = list(files)
     languages: set[str] = set()
     for change in changes:
-        old = paths.resolve_old(change) if change.old_name else ""
-        new = paths.resolve_new(change) if change.is_rename or not old else old
+        old = _changed_path(change, paths) if change.old_name else ""
+        new = _added_path(change, changes, paths, assignment.reference.name) if change.is_rename or not old else old
         languages.add(new.partition("/")[0])
         if len(languages) > 1:
             raise diffs.diff_error(change.where, "The diff changes two references. Make a faulty solution for each.")
@@ -86,60 +85,44 @@ def _reference_files(assignment: Assignment) -> dict[str, bytes]:
     return files
 
 
-class _PathResolver:
-    """Maps a diff's file names to paths in the reference. A diff may be made from any folder, so their ends decide."""
+def _changed_path(change: diffs.FileDiff, paths: list[str]) -> str:
+    """Return the one of the reference's `paths` that ends most like the changed file's. Raise `AuthorError` if unclear.
 
-    def __init__(self, assignment_id: str, files: Mapping[str, bytes], changes: list[diffs.FileDiff]) -> None:
-        """Take the reference's `files`, whose paths start with a language's folder, and all the diff's `changes`."""
-        self._id = assignment_id
-        self._paths = list(files)
-        self._languages = sorted({path.partition("/")[0] for path in files})
-        self._changes = changes
+    A diff may be made from any folder. Both its names are tried, as either may be that of a copy, like main.py.orig.
+    """
+    for name in (change.old_name, change.new_name):
+        lengths = {path: _common_suffix_length(name, path) for path in paths}
+        found = [path for path, length in lengths.items() if length and length == max(lengths.values())]
+        if len(found) > 1:
+            raise diffs.diff_error(change.where, f"`{name}` may be {' or '.join(found)}. Write its whole path.")
+        if found:
+            return found[0]
+    raise diffs.diff_error(change.where, f"The reference has no file `{change.old_name}`. Make the diff again.")
 
-    def resolve_old(self, change: diffs.FileDiff) -> str:
-        """Return the reference's file whose path ends most like the changed file's. Raise `AuthorError` if unclear.
 
-        Both names are tried, because either may be that of a copy, like main.py.orig.
-        """
-        for name in (change.old_name, change.new_name):
-            lengths = {path: _common_suffix_length(name, path) for path in self._paths}
-            longest = max(lengths.values(), default=0)
-            found = [path for path, length in lengths.items() if length == longest]
-            if longest and len(found) > 1:
-                raise diffs.diff_error(change.where, f"`{name}` may be {' or '.join(found)}. Write its whole path.")
-            if longest:
-                return found[0]
-        raise diffs.diff_error(change.where, f"The reference has no file `{change.old_name}`. Make the diff again.")
+def _added_path(added: diffs.FileDiff, changes: list[diffs.FileDiff], paths: list[str], assignment_id: str) -> str:
+    """Return where among the reference's `paths` a diff's new file belongs. Raise `AuthorError` if that is unclear.
 
-    def resolve_new(self, change: diffs.FileDiff) -> str:
-        """Return the path in the reference for a file that the diff adds. Raise `AuthorError` if it is unclear."""
-        path = self._resolve_by_sibling(change.new_name) or self._resolve_by_name(change.new_name)
-        if not path or ".." in path.split("/"):
-            example = f"{min(self._languages, default='python')}/{change.new_name.rpartition('/')[2]}"
-            raise diffs.diff_error(
-                change.where, f"Give this new file's path from the language's folder on, like {example}."
-            )
-        return path
-
-    def _resolve_by_sibling(self, name: str) -> str:
-        """Place a new file by a changed file of the diff, which shows how the folders correspond. Return "" if none."""
-        for other in self._changes:
-            if other.old_name and other.new_name and not other.is_rename:
-                path = self.resolve_old(other)
-                length = min(_common_suffix_length(other.new_name, path), path.count("/"))
-                theirs = _drop_last_parts(other.new_name, length)
-                if length and name.startswith(theirs):
-                    return _drop_last_parts(path, length) + name.removeprefix(theirs)
-        return ""
-
-    def _resolve_by_name(self, name: str) -> str:
-        """Place a new file in the language's folder that its path or the diff's other files imply, or return ""."""
-        path = f"/{name}".rpartition(f"/reference/{self._id}/")[2].lstrip("/").removeprefix("b/").removeprefix("./")
-        if path.partition("/")[0] in self._languages:
-            return path
-        known = [self.resolve_old(other).partition("/")[0] for other in self._changes if other.old_name]
-        languages = known[:1] or self._languages
-        return f"{languages[0]}/{path}" if len(languages) == 1 else ""
+    A file that the diff's `changes` edit shows how the folders correspond. Without one, the new file's path must.
+    """
+    known = [(other, _changed_path(other, paths)) for other in changes if other.old_name]
+    languages = sorted({path.partition("/")[0] for path in paths})
+    name = f"/{added.new_name}".rpartition(f"/reference/{assignment_id}/")[2]
+    name = name.lstrip("/").removeprefix("b/").removeprefix("./")
+    places = []
+    for other, path in known:
+        length = min(_common_suffix_length(other.new_name, path), path.count("/"))
+        theirs = _drop_last_parts(other.new_name, length)
+        if length and not other.is_rename and added.new_name.startswith(theirs):
+            places.append(_drop_last_parts(path, length) + added.new_name.removeprefix(theirs))
+    if name.partition("/")[0] in languages:
+        places.append(name)
+    if known or len(languages) == 1:
+        places.append(f"{known[0][1].partition('/')[0] if known else languages[0]}/{name}")
+    if not places or ".." in places[0].split("/"):
+        example = f"{min(languages, default='python')}/{name.rpartition('/')[2]}"
+        raise diffs.diff_error(added.where, f"Give this new file's path from the language's folder on, like {example}.")
+    return places[0]
 
 
 def _common_suffix_length(one: str, other: str) -> int:

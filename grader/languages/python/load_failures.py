@@ -48,7 +48,7 @@ class LoadFailure(NamedTuple):
 
 
 def load_request(modules: Mapping[str, Module], failures: list[LoadFailure], lenient: bool, trace: str = "") -> bytes:
-    """Return the `load` request that makes the harness skip these `failures`.
+    """Return the `load` request that makes the harness skip these `failures`, and with a `trace` report its progress.
 
     In a lenient notebook, the rest of a failed statement's cell is skipped too, except for its definitions.
     """
