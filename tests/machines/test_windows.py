@@ -9,6 +9,8 @@ import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
+from itertools import groupby
+from textwrap import dedent
 
 import psutil
 import pytest
@@ -23,26 +25,29 @@ pytestmark = [
 
 RIGHT = "def sumOfPositives(numbers):\n    print('é ✓')\n    return sum(n for n in numbers if n > 0)\n"
 WRONG = "def sumOfPositives(numbers):\n    return sum(numbers)\n"
-# Each of these ends by itself, should its limit fail.
-RUNAWAY = """
-    import time
-
-    def sumOfPositives(numbers):
-        if numbers == [1, 2, 3]:
-            while time.process_time() < 30:
-                pass
-        elif numbers == [5, -2]:
-            time.sleep(60)
-        else:
-            held = [b"x" * 2**24 for _ in range(48)]
-            time.sleep(5)
+# Starting Python is slow under Wine. So one process runs most commands, and the assignments have few cases.
+RUN_COMMANDS = """
+import json, os, sys
+from grader.cli import main
+for line in sys.stdin:
+    folder, *sys.argv[1:] = json.loads(line)
+    os.chdir(folder)
+    try:
+        main()
+    except SystemExit as stop:
+        print("exit status", stop.code, flush=True)
+"""
+PUBLIC = """
+    - group: Examples
+      points: 4
+      tests: [{call: sumOfPositives, args: {numbers: [5, -2]}, returns: 5, hint: Leave out negative numbers.}]
     """
 
 
 @contextmanager
-def started(folder, *args, stderr=subprocess.PIPE):
+def started(folder, *args):
     """All three streams are pipes, as Python under Wine cannot use a file that it inherits."""
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": stderr}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}  # A pipe's encoding on an English Windows.
     with subprocess.Popen([PYTHON, *args], cwd=folder, env=environment, encoding="cp1252", **pipes) as process:
         try:
@@ -54,33 +59,41 @@ def started(folder, *args, stderr=subprocess.PIPE):
                 process.kill()
 
 
-def python(folder, *args, status=0):
-    with started(folder, *args) as process:
-        stdout, stderr = process.communicate()
-    assert process.returncode == status, stdout + stderr
-    return stdout
-
-
-def grader(folder, *args, status=0):
-    return python(folder, "-m", "grader", *args, status=status)
-
-
 def read_json(path):
     return json.loads(path.read_text(encoding="utf-8"))
 
 
+def read_until(process, start):
+    """Return what a process prints, up to and with the first line that has this start."""
+    lines = [process.stdout.readline()]
+    while lines[-1] and not lines[-1].startswith(start):
+        lines.append(process.stdout.readline())
+    return "".join(lines)
+
+
 @pytest.fixture(scope="module")
-def course(tmp_path_factory):
+def grader(tmp_path_factory):
+    def run(folder, *args, status=0):
+        print(json.dumps([str(folder), *args]), file=process.stdin, flush=True)
+        printed, _, actual = read_until(process, "exit status").rpartition("exit status ")
+        assert actual.strip() == str(status), printed + actual
+        return printed
+
+    with started(tmp_path_factory.getbasetemp(), "-c", RUN_COMMANDS) as process:
+        yield run
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory, grader):
     folder = write(tmp_path_factory.mktemp("windows") / "Cours d'été 1", {})
     grader(folder, "new", "sums")
-    # Every case starts an interpreter, which is slow under Wine.
-    hidden = folder / "testcases/sums/hidden.yaml"
-    hidden.write_text(hidden.read_text().replace("count: 20", "count: 1"))
+    hidden = (folder / "testcases/sums/hidden.yaml").read_text().replace("count: 20", "count: 1")
+    write(folder / "testcases/sums", {"public.yaml": PUBLIC, "hidden.yaml": hidden})
     return folder
 
 
 @pytest.fixture(scope="module")
-def handout(course):
+def handout(course, grader):
     grader(course, "export", "sums", "--for", "student", "--out", "à rendre")
     return course / "à rendre"
 
@@ -90,7 +103,7 @@ def bundle(handout, tmp_path):
     return shutil.copytree(handout, tmp_path / "Zoë Łęcka" / "my work")
 
 
-def test_doctor_tries_python_and_gives_advice_for_windows(tmp_path):
+def test_doctor_tries_python_and_gives_advice_for_windows(grader, tmp_path):
     printed = grader(tmp_path, "doctor")
     assert "on win32\nIsolation: basic" in printed
     assert "+ python: a right answer passes" in printed
@@ -98,51 +111,36 @@ def test_doctor_tries_python_and_gives_advice_for_windows(tmp_path):
     assert "sysctl" not in printed
 
 
-def test_a_new_assignment_is_verified(course):
+def test_a_new_assignment_is_verified(grader, course):
     assert "`sums` is verified." in grader(course, "verify", "sums")
 
 
 def test_check_shows_failures_in_a_pipe_and_checks_again_after_a_save(bundle):
-    def next_report():
-        lines = [watcher.stdout.readline()]
-        while lines[-1] and not lines[-1].startswith("Score:"):
-            lines.append(watcher.stdout.readline())
-        return "".join(lines)
-
     write(bundle, {"main.py": WRONG})
-    command = ["-m", "grader", "check", "--watch", "--html", "résumé.html"]
-    with started(bundle, *command, stderr=subprocess.STDOUT) as watcher:
-        printed = next_report()
-        assert "\nx Examples: 2 of 3 passed" in printed
+    with started(bundle, "-m", "grader", "check", "--watch", "--html", "résumé.html") as watcher:
+        printed = read_until(watcher, "Score:")
+        assert "\nx Examples: 0 of 1 passed" in printed
         assert "Leave out negative numbers." in printed
         assert "Leave out negative numbers." in (bundle / "résumé.html").read_text(encoding="utf-8")
         write(bundle, {"main.py": RIGHT})
-        assert "\nScore: 4 / 4" in next_report()
+        assert "\nScore: 4 / 4" in read_until(watcher, "Score:")
 
 
 def test_pytest_runs_the_cases_of_a_bundle(bundle):
-    write(bundle, {"main.py": WRONG})
-    assert "1 failed, 2 passed" in python(bundle, "-m", "pytest", status=1)
+    with started(write(bundle, {"main.py": WRONG}), "-m", "pytest") as process:
+        printed, _ = process.communicate()
+    assert "1 failed" in printed
+    assert "Leave out negative numbers." in printed
 
 
-def test_a_loop_a_sleep_and_a_memory_hog_each_meet_their_limit(bundle):
-    assignment = bundle / "public_cases/assignment.yaml"
-    assignment.write_text(assignment.read_text().replace("time: 2s", "time: 2s, memory: 128MB"))
-    write(bundle, {"main.py": RUNAWAY})
-    loop, sleep, hog = json.loads(grader(bundle, "check", "--json", "-", status=1))["cases"]
-    assert (loop["verdict"], sleep["verdict"], hog["verdict"]) == ("time_limit", "time_limit", "memory_limit")
-    assert "waiting" in sleep["message"]
-    assert "waiting" not in loop["message"]
-
-
-def test_a_right_answer_passes_while_the_cores_are_busy(bundle):
+def test_a_right_answer_passes_while_the_cores_are_busy(grader, bundle):
     write(bundle, {"main.py": RIGHT})
     with busy_cores():
         printed = grader(bundle, "check")
     assert "\nScore: 4 / 4" in printed
 
 
-def test_a_class_is_graded_and_a_second_run_goes_on_from_the_first(course):
+def test_a_class_is_graded_and_a_second_run_goes_on_from_the_first(grader, course):
     write(course / "la classe", {"Zoë Łęcka/main.py": RIGHT})
     command = ["class", "sums", "la classe", "--out", "les résultats"]
     grader(course, *command, status=2)
@@ -154,7 +152,9 @@ def test_a_class_is_graded_and_a_second_run_goes_on_from_the_first(course):
     assert "Zoë Łęcka" in (course / "les résultats/grades.csv").read_text(encoding="utf-8")
 
 
-def test_a_suite_and_a_students_tests_run(tmp_path):
+@pytest.fixture(scope="module")
+def graded(grader, tmp_path_factory):
+    """The cases of one run, by group: a suite, a student's tests, and calls that pass their limits."""
     tests = """
         import subprocess, sys
         from unittest.mock import patch
@@ -170,16 +170,53 @@ def test_a_suite_and_a_students_tests_run(tmp_path):
             assert subprocess.run([sys.executable, "calc.py"], capture_output=True).returncode == 0
         """
     calc = "def twice():\n    print('é')\n    return 2 * int(input())\ndef save(path):\n    path.write_text('x')\n"
+    # Each of these ends by itself, should its limit fail.
+    runaway = """
+        import time
+        def loop():
+            while time.process_time() < 30: pass
+        def sleep():
+            time.sleep(60)
+        def hog():
+            held = [b"x" * 2**24 for _ in range(12)]
+            time.sleep(30)
+        """
+    public = """
+        - {group: Suite, points: 3, suite: test_calc.py}
+        - {group: Own tests, points: 4, student_tests: test_mine.py}
+        - {group: Time, points: 2, limits: {time: 300ms}, tests: [{call: loop, returns: 1}, {call: sleep, returns: 1}]}
+        - {group: Memory, points: 1, limits: {memory: 64MB}, tests: [{call: hog, returns: 1}]}
+        """
+    api = "api: |\n  loop() -> int\n  sleep() -> int\n  hog() -> int"
     mine = "import calc, io, sys\ndef test_it():\n    sys.stdin = io.StringIO('3')\n    assert calc.twice() == 6\n"
     files = {
-        "testcases/calc/assignment.yaml": "format: 1\ntitle: Calc\nentry: {python: calc.py}",
-        "testcases/calc/public.yaml": "[{group: G, points: 3, suite: test_calc.py}, "
-        "{group: T, points: 4, student_tests: test_mine.py}]",
+        "testcases/calc/assignment.yaml": f"format: 1\ntitle: Calc\nentry: {{python: calc.py}}\n{api}",
+        "testcases/calc/public.yaml": public,
         "testcases/calc/test_calc.py": tests,
         "reference/calc/python/calc.py": calc,
         "reference/calc/faulty/adds/calc.py": calc.replace("2 *", "2 +"),
-        "sam/calc.py": calc.replace("'x'", "'y'"),
+        "sam/calc.py": calc.replace("'x'", "'y'") + dedent(runaway),
         "sam/test_mine.py": mine,
     }
-    result = json.loads(grader(write(tmp_path, files), "grade", "calc", "sam", "--json", "-", status=1))
-    assert [case["verdict"] for case in result["cases"]] == ["passed", "wrong", "passed", "passed"]
+    folder = write(tmp_path_factory.mktemp("calc"), files)
+    cases = json.loads(grader(folder, "grade", "calc", "sam", "--json", "-", status=1))["cases"]
+    return {group: list(members) for group, members in groupby(cases, key=lambda case: case["group"])}
+
+
+def test_a_suite_runs(graded):
+    assert [case["verdict"] for case in graded["Suite"]] == ["passed", "wrong", "passed"]
+
+
+def test_a_students_tests_run(graded):
+    assert [case["verdict"] for case in graded["Own tests"]] == ["passed"]
+
+
+def test_a_loop_and_a_sleep_each_meet_the_time_limit(graded):
+    loop, sleep = graded["Time"]
+    assert (loop["verdict"], sleep["verdict"]) == ("time_limit", "time_limit")
+    assert "waiting" in sleep["message"]
+    assert "waiting" not in loop["message"]
+
+
+def test_a_memory_hog_meets_its_limit(graded):
+    assert [case["verdict"] for case in graded["Memory"]] == ["memory_limit"]
