@@ -4,7 +4,13 @@ import os
 
 import pytest
 
-from tests.support import CONFORMANCE, SAMPLES, grade, need_program
+from grader import assignment, engine
+from tests.support import CONFORMANCE, SAMPLES, need_program
+
+# A case for each thing that depends on how a process is started, talked to, measured and ended.
+PROCESS_CASES = ["state within", "an exit status", "a hard exit", "a loop", "steady growth", "endless printing"]
+# Each start of a JVM is dear, and these do not depend on the language.
+MORE_PROCESS_CASES = ["fresh", "plain values", "deep recursion", "a program", "files", "a sleep", "huge", "complaining"]
 
 
 @pytest.fixture(params=["python", "java"])
@@ -14,15 +20,24 @@ def language(request):
     return request.param
 
 
-def misjudged(result):
-    assert len(result.cases) > 40
-    return {case.name: (case.verdict.value, case.message) for case in result.cases if case.verdict != case.group}
+def graded_cases(language, *names):
+    with engine.Grader(assignment.load(CONFORMANCE), slots=1) as grader:
+        plan = grader.plan().matching(*names) if names else grader.plan()
+        return grader.grade(grader.read(SAMPLES / "conformance" / language), plan).cases
+
+
+def misjudged(cases):
+    return {case.name: (case.verdict.value, case.message) for case in cases if case.verdict != case.group}
 
 
 def test_each_fault_fails_its_own_case_with_the_matching_verdict(language):
-    assert misjudged(grade(CONFORMANCE, SAMPLES / "conformance" / language, slots=1)) == {}
+    cases = graded_cases(language)
+    assert len(cases) > 40
+    assert misjudged(cases) == {}
 
 
 def test_the_verdicts_are_the_same_where_there_is_no_fork(language, monkeypatch):
     monkeypatch.delattr(os, "fork")
-    assert misjudged(grade(CONFORMANCE, SAMPLES / "conformance" / language, slots=1)) == {}
+    assert (
+        misjudged(graded_cases(language, *PROCESS_CASES, *(MORE_PROCESS_CASES if language == "python" else []))) == {}
+    )

@@ -4,11 +4,12 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 import zipfile
 
 import pytest
+from hatchling.builders.wheel import WheelBuilder
 
+from grader.languages import registry
 from tests.support import SAMPLES, cli, cli_json, need_system, write
 
 RIGHT = "read read + print"
@@ -30,9 +31,8 @@ COURSE = {
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
-    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir", "--disable-pip-version-check"]
-    command = [sys.executable, "-m", "pip", "install", *offline, "--target", folder, SAMPLES / "stack_language"]
-    subprocess.run(command, check=True)
+    (wheel,) = WheelBuilder(str(SAMPLES / "stack_language")).build(directory=str(folder), versions=["standard"])
+    shutil.unpack_archive(wheel, folder, "zip")
     return folder
 
 
@@ -42,8 +42,14 @@ def root(tmp_path):
 
 
 @pytest.fixture
-def installed(site, root):
-    return {"cwd": root, "env": os.environ | {"PYTHONPATH": str(site)}}
+def installed(site, root, monkeypatch):
+    """The package is installed, and the course is the current folder."""
+    monkeypatch.syspath_prepend(site)
+    monkeypatch.chdir(root)
+    registry.language_plugins.cache_clear()
+    yield
+    registry.language_plugins.cache_clear()
+    registry.language_named.cache_clear()
 
 
 @pytest.mark.parametrize(
@@ -56,37 +62,38 @@ def installed(site, root):
     ],
 )
 def test_grade(root, installed, source, score, said):
-    result = cli_json("grade", "sum", write(root / "ann", {"sum.stack": source}), **installed)
+    result = cli_json("grade", "sum", write(root / "ann", {"sum.stack": source}))
     assert (result["language"], result["score"], result["max_score"]) == ("stack", score, 7)
     assert said in "\n".join(case["message"] for case in result["cases"])
 
 
 def test_verify(installed):
-    done = cli("verify", "sum", **installed)
+    done = cli("verify", "sum")
     assert done.returncode == 0, done
     assert "✓ The stack reference earns all automatic points" in done.stdout
     assert "✓ The stack template earns nothing" in done.stdout
     assert "✓ faulty/doubles fails Unequal" in done.stdout
 
 
-def test_doctor(installed):
-    done = cli("doctor", **installed)
+def test_doctor(installed, monkeypatch):
+    monkeypatch.delitem(registry._BUILT_IN, "java")  # Its self-test is slow.
+    done = cli("doctor")
     assert "- stack: it has no self-test" in done.stdout
     assert "✓ python" in done.stdout
 
 
 def test_a_student_bundle(root, installed):
-    done = cli("export", "sum", "--for", "student", "--out", "bundle", **installed)
+    done = cli("export", "sum", "--for", "student", "--out", "bundle")
     assert done.returncode == 0, done
     shutil.rmtree(root / "reference")
     bundle = write(root / "bundle", {"sum.stack": WRONG})
-    result = cli_json("check", cwd=bundle, env=installed["env"])
+    result = cli_json("check", cwd=bundle)
     assert [case["verdict"] for case in result["cases"]] == ["passed", "wrong"]
 
 
 def test_a_gradescope_bundle_carries_the_language(root, installed):
     need_system("linux")
-    done = cli("export", "sum", "--for", "gradescope", "--out", "autograder.zip", **installed)
+    done = cli("export", "sum", "--for", "gradescope", "--out", "autograder.zip")
     assert done.returncode == 0, done
     image = root / "image"
     with zipfile.ZipFile(root / "autograder.zip") as bundle:
@@ -110,13 +117,13 @@ def test_a_gradescope_bundle_carries_the_language(root, installed):
 def test_what_needs_a_feature_is_refused(root, installed, content, said):
     settings = COURSE["testcases/sum/assignment.yaml"] + "\napi: f() -> int"
     write(root / "testcases/sum", {"assignment.yaml": settings, "public.yaml": f"- {{group: G, points: 1, {content}}}"})
-    done = cli("grade", "sum", "reference/sum/stack", **installed)
+    done = cli("grade", "sum", "reference/sum/stack")
     assert done.returncode == 2
     assert f"public.yaml:1: {said}" in done.stderr
 
 
 def test_mutants_are_refused(installed):
-    done = cli("verify", "sum", "--mutants", **installed)
+    done = cli("verify", "sum", "--mutants")
     assert done.returncode == 2
     assert "--mutants cannot change code" in done.stderr
 

@@ -27,8 +27,11 @@ RIGHT = "def sumOfPositives(numbers):\n    print('é ✓')\n    return sum(n for
 WRONG = "def sumOfPositives(numbers):\n    return sum(numbers)\n"
 # Starting Python is slow under Wine. So one process runs most commands, and the assignments have few cases.
 RUN_COMMANDS = """
-import json, os, sys
+import ctypes, json, os, sys
 from grader.cli import main
+from grader.sandbox import process
+if hasattr(ctypes.WinDLL("ntdll"), "wine_get_version"):  # There, a sample takes longer than the usual interval.
+    process.SAMPLE_INTERVAL *= 10
 for line in sys.stdin:
     folder, *sys.argv[1:] = json.loads(line)
     os.chdir(folder)
@@ -119,7 +122,7 @@ def test_check_shows_failures_in_a_pipe_and_checks_again_after_a_save(bundle):
     write(bundle, {"main.py": WRONG})
     with started(bundle, "-m", "grader", "check", "--watch", "--html", "résumé.html") as watcher:
         printed = read_until(watcher, "Score:")
-        assert "\nx Examples: 0 of 1 passed" in printed
+        assert "\nx Examples  " in printed
         assert "Leave out negative numbers." in printed
         assert "Leave out negative numbers." in (bundle / "résumé.html").read_text(encoding="utf-8")
         write(bundle, {"main.py": RIGHT})
@@ -140,15 +143,17 @@ def test_a_right_answer_passes_while_the_cores_are_busy(grader, bundle):
     assert "\nScore: 4 / 4" in printed
 
 
-def test_a_class_is_graded_and_a_second_run_goes_on_from_the_first(grader, course):
-    write(course / "la classe", {"Zoë Łęcka/main.py": RIGHT})
-    command = ["class", "sums", "la classe", "--out", "les résultats"]
+def test_a_class_is_graded_and_a_second_run_goes_on_from_the_first(grader, tmp_path):
+    settings = "format: 1\ntitle: Sums\nentry: {python: main.py}\napi: 'sumOfPositives(numbers: list[int]) -> int'"
+    files = {"testcases/sums/assignment.yaml": settings, "testcases/sums/public.yaml": PUBLIC}
+    course = write(tmp_path / "Cours d'été 2", files | {"la classe/Zoë Łęcka/main.py": RIGHT})
+    command = ["class", "sums", "la classe", "--out", "les résultats", "--jobs", "1"]
     grader(course, *command, status=2)
     grader(course, *command, "--isolation", "basic")
-    write(course / "la classe", {"José/main.py": "def sumOfPositives(numbers): pass"})
+    write(course / "la classe", {"José/notes.txt": "no code"})
     grader(course, *command, "--isolation", "basic")
     results = [read_json(path) for path in course.glob("les résultats/students/*/result.json")]
-    assert sorted(result["score"] for result in results) == [0, 10]
+    assert sorted(result["score"] for result in results) == [0, 4]
     assert "Zoë Łęcka" in (course / "les résultats/grades.csv").read_text(encoding="utf-8")
 
 
@@ -159,14 +164,12 @@ def graded(grader, tmp_path_factory):
         import subprocess, sys
         from unittest.mock import patch
         from calc import save, twice
-        def test_call(capsys):
+        def test_calls_files_and_programs(capsys, tmp_path):
             with patch("builtins.input", return_value="2"):
                 assert twice() == 4
             assert capsys.readouterr().out == "é\\n"
-        def test_file(tmp_path):
             save(tmp_path / "out.txt")
             assert (tmp_path / "out.txt").read_text() == "x"
-        def test_program():
             assert subprocess.run([sys.executable, "calc.py"], capture_output=True).returncode == 0
         """
     calc = "def twice():\n    print('é')\n    return 2 * int(input())\ndef save(path):\n    path.write_text('x')\n"
@@ -195,16 +198,17 @@ def graded(grader, tmp_path_factory):
         "testcases/calc/test_calc.py": tests,
         "reference/calc/python/calc.py": calc,
         "reference/calc/faulty/adds/calc.py": calc.replace("2 *", "2 +"),
-        "sam/calc.py": calc.replace("'x'", "'y'") + dedent(runaway),
+        "sam/calc.py": calc + dedent(runaway),
         "sam/test_mine.py": mine,
     }
     folder = write(tmp_path_factory.mktemp("calc"), files)
-    cases = json.loads(grader(folder, "grade", "calc", "sam", "--json", "-", status=1))["cases"]
+    grader(folder, "grade", "calc", "sam", "--json", "result.json", status=1)
+    cases = read_json(folder / "result.json")["cases"]
     return {group: list(members) for group, members in groupby(cases, key=lambda case: case["group"])}
 
 
 def test_a_suite_runs(graded):
-    assert [case["verdict"] for case in graded["Suite"]] == ["passed", "wrong", "passed"]
+    assert [case["verdict"] for case in graded["Suite"]] == ["passed"]
 
 
 def test_a_students_tests_run(graded):

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 import pytest
 
 from tests.notebooks import Markdown, notebook
-from tests.support import need, need_system, verdicts, write
+from tests.support import Course, need, need_system, verdicts, write
 
 ENTRY = "{python: lab.ipynb}"
 # The cells of work/lab.ipynb, each of which sets `answer` to "yes", and the files around it.
@@ -219,33 +219,53 @@ def test_a_file_that_is_nowhere_is_named_as_the_student_wrote_it(course):
     assert "'/content/absent.txt'" in result.cases[0].message
 
 
-def test_a_suite_and_a_program_see_the_same_notebook(course):
+BOXES = """
+from dataclasses import dataclass
+class Empty(Exception): ...
+@dataclass
+class Box:
+    size: int
+    def take(self): raise Empty
+"""
+SUITE = """
+import pytest
+from lab import Box, Empty, answer
+def test_answer():
+    assert answer == "yes"
+def test_classes():
+    assert Box(1) == Box(1)
+    with pytest.raises(Empty):
+        Box(0).take()
+"""
+
+
+@pytest.fixture(scope="module")
+def with_a_suite(tmp_path_factory):
+    """The cases of a notebook that is graded by `SUITE`, and then as a program."""
     public = """
-        - {group: Suite, points: 1, suite: test_lab.py}
-        - {group: Program, points: 1, tests: [{stdin: "", stdout: "yes"}]}
+        - {group: Suite, points: 2, suite: test_lab.py}
+        - {group: Program, points: 1, tests: [{stdin: "typed", stdout: "yes"}]}
         """
-    course.define(
-        "", entry=ENTRY, public=public, test_lab="from lab import answer\ndef test_it(): assert answer == 'yes'"
-    )
-    write(course.root / "course/reference/task/python", {"lab.ipynb": notebook("answer = 'yes'\nprint(answer)")})
+    course = Course(tmp_path_factory.mktemp("suite")).define("", entry=ENTRY, public=public, test_lab=SUITE)
+    write(course.root / "course/reference/task/python", {"lab.ipynb": notebook(BOXES, "answer = 'yes'")})
     cells = [
         "%%writefile lab.py\ndef read(): return open('/content/word.txt').read()",
         "%%writefile /content/word.txt\nyes",
         "%%capture out\nimport lab\nprint(lab.read())",
+        "%run boxes.py",
         "if __name__ == '__main__':\n    answer = out.stdout.strip()\n    print(answer)",
     ]
-    assert verdicts(course.grade({"lab.ipynb": notebook(*cells)})) == ["passed", "passed"]
+    return course.grade({"lab.ipynb": notebook(*cells), "boxes.py": f"{BOXES}input()"}, slots=1).cases
 
 
-def test_a_suite_uses_the_classes_of_a_script(course):
-    tests = "from lab import Box, Empty\nimport pytest\ndef test_it():\n    assert Box(1) == Box(1)\n"
-    tests += "    with pytest.raises(Empty):\n        Box(0).take()"
-    course.define("", entry=ENTRY, public="- {group: Suite, points: 1, suite: test_lab.py}", test_lab=tests)
-    code = "from dataclasses import dataclass\nclass Empty(Exception): ...\n"
-    code += "@dataclass\nclass Box:\n    size: int\n    def take(self): raise Empty"
-    write(course.root / "course/reference/task/python", {"lab.ipynb": notebook(code)})
-    result = course.grade({"lab.ipynb": notebook("%run boxes.py"), "boxes.py": code + "\ninput()"})
-    assert verdicts(result) == ["passed"], result.cases[0].message
+def test_a_suite_and_a_program_see_the_same_notebook(with_a_suite):
+    answer, _, program = with_a_suite
+    assert (answer.verdict, program.verdict) == ("passed", "passed"), (answer.message, program.message)
+
+
+def test_a_suite_uses_the_classes_of_a_script(with_a_suite):
+    _, classes, _ = with_a_suite
+    assert classes.verdict == "passed", classes.message
 
 
 def test_an_exported_notebook_keeps_its_magics(course):

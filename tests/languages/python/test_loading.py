@@ -25,7 +25,7 @@ TWO = {"api": "f(n: int) -> int\ng() -> int", "tests": "- {call: f, args: {n: 1}
     ],
 )
 def test_a_failing_top_level_statement_is_left_out_with_a_note(course, statement, note):
-    result = course.define(extra="limits: {time: 500ms, memory: 64MB}").grade(f"{statement}\n{GOOD}")
+    result = course.define(extra="limits: {time: 300ms, memory: 64MB}").grade(f"{statement}\n{GOOD}")
     assert result.score == 10
     (said,) = result.notes
     assert said.startswith("main.py line 1:")
@@ -117,8 +117,8 @@ def test_randomness_and_hashing_are_the_same_every_time(course):
 
 
 def test_slow_loading_does_not_use_up_a_quick_case(course):
-    course.define(tests="- {call: f, args: {n: 1}, returns: 2, limits: {time: 200ms}}")
-    assert course.grade(f"import time\nwhile time.process_time() < 0.5: pass\n{GOOD}").score == 10
+    course.define(tests="- {call: f, args: {n: 1}, returns: 2, limits: {time: 100ms}}")
+    assert course.grade(f"import time\nwhile time.process_time() < 0.25: pass\n{GOOD}").score == 10
 
 
 def test_a_crash_of_the_interpreter_is_told_in_words(course):

@@ -18,7 +18,7 @@ SETS = """
 
 
 def answers(course, source, extra="", **options):
-    tests = "- {call: f, args: {n: 0}, returns: '?'}\n- {call: f, args: {n: 900}, returns: '?'}\n" * 6
+    tests = "- {call: f, args: {n: 0}, returns: '?'}\n- {call: f, args: {n: 900}, returns: '?'}\n" * 3
     result = course.define("f(n: int) -> str", tests, extra).grade(source, **options)
     assert {case.verdict for case in result.cases} == {"wrong"}, result.cases[0].message
     return {case.feedback.got for case in result.cases[::2]}

@@ -42,8 +42,8 @@ def built(course, top="", entry="lab.ipynb", level="auto"):
     with closing(Builder(task, level, ())) as builder:
         runner = builder.build(builder.locate(files)).runner
 
-        def case(code, hidden=False, slot=0, **files):
-            with runner.start(RunSettings(task.limits, files, hidden), slot) as instance:
+        def case(code, hidden=False, slot=0, time=1, **files):
+            with runner.start(RunSettings(task.limits._replace(time=time), files, hidden), slot) as instance:
                 assert instance.prepare(None) is None
                 outcome = instance.call(Call(task.api.functions["f"], {"code": code}))
                 (outcome,) = instance.finish(Observation((outcome,))).outcomes
@@ -82,8 +82,8 @@ CRASHES = [
     "print('x' * 6000)",
     "open('large', 'wb').write(bytes(2**19)), open('larger', 'wb').write(bytes(2**20))",
     "[subprocess.Popen(['sleep', '5']) for _ in range(4)]",
-    "any(False for _ in range(10**9))",
 ]
+LOOP = "any(False for _ in range(10**9))"
 
 
 @pytest.mark.parametrize("level", ["auto", "basic"])
@@ -97,19 +97,20 @@ def test_each_case_gets_what_it_would_without_a_snapshot_from_one_load(course, l
 
 
 def test_a_crash_has_the_same_outcome_and_spares_the_next_case(course):
+    crashes = [*((code, 1) for code in CRASHES), (LOOP, 0.1)]
     with built(course, TOP, "lab.py") as case:
-        expected = [case(code) for code in CRASHES]
+        expected = [case(code, time=time) for code, time in crashes]
     assert all(stop for stop, _, _ in expected)
     with built(course, TOP) as case:
-        for code, outcome in zip(CRASHES, expected, strict=True):
-            assert case(code) == outcome
+        for (code, time), outcome in zip(crashes, expected, strict=True):
+            assert case(code, time=time) == outcome
             assert case("seen")[1] == "[]"
 
 
 def test_time_and_memory_are_each_cases_own(course):
-    spin = "any(time.process_time() > 0.4 for _ in range(10**8))"
+    spin = "any(time.process_time() > 0.15 for _ in range(10**8))"
     with built(course, "large = bytearray(b'x') * 60 * 2**20") as case:
-        assert [case(spin)[1] for _ in range(3)] == ["True"] * 3
+        assert [case(spin, time=0.4)[1] for _ in range(3)] == ["True"] * 3
         # Changing what was loaded copies it, which a process without a snapshot would not have to.
         assert case("large.__setitem__(slice(None, None, 4096), bytes(15360)), time.sleep(0.1)")[1] == "(None, None)"
 
@@ -160,6 +161,16 @@ def test_slots_take_turns_with_one_snapshot(course):
         for slot in slots:
             slot.join()
     assert loads == loads[:1] * 3
+
+
+def test_a_case_that_would_wait_longer_than_a_load_takes_loads_the_code_itself(course):
+    loaded = assignment.load(course.define(entry="{python: lab.ipynb}").folder)
+    files = submission.read(course.submit({"lab.ipynb": notebook("def f(n): return n + 1")}))
+    with closing(Builder(loaded, "auto", ())) as builder:
+        runner, settings = builder.build(files, *builder.locate(files)).runner, RunSettings(loaded.limits)
+        with runner.start(settings, 0) as first, runner.start(settings, 1) as second:
+            assert first.process is not second.process
+            assert second.call(Call(loaded.api.functions["f"], {"n": 1})).returned == 2
 
 
 def test_matplotlib_needs_no_display_and_lists_no_fonts(course):
