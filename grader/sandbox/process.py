@@ -73,14 +73,17 @@ class Process:
     def wait_for_start(self) -> None:
         """Start the clock when the harness says that it is ready, and let it go on; see `Launch.announces_start`."""
         marker = os.path.join(self._scratch.path, READY_MARKER)
-        for _ in range(STALL_TIMEOUT * 500):
+        waited = 0.0
+        while waited < STALL_TIMEOUT:
             if os.path.isdir(marker):
                 self.restart_clock(self._limits)
                 os.rmdir(marker)
                 return
             if self._child.exit or self._cancelled.is_set():
                 break
-            self._child.wait(1 / 500)
+            pause = 0.002 + min(waited / 20, 0.1)  # Frequent checks would slow a slow start further.
+            self._child.wait(pause)
+            waited += pause
         self.measure_output()
         raise GraderError(f"The harness did not start. {self.read_output()[1].decode(errors='replace')[-500:]}".strip())
 

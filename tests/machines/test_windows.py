@@ -29,7 +29,8 @@ WRONG = "def sumOfPositives(numbers):\n    return sum(numbers)\n"
 RUN_COMMANDS = """
 import ctypes, json, os, sys
 from grader.cli import main
-from grader.sandbox import process
+from grader.sandbox import cores, process
+cores.count = lambda: 1  # Each further slot would start processes of its own.
 if hasattr(ctypes.WinDLL("ntdll"), "wine_get_version"):  # There, a sample takes longer than the usual interval.
     process.SAMPLE_INTERVAL *= 10
 for line in sys.stdin:
@@ -147,7 +148,7 @@ def test_a_class_is_graded_and_a_second_run_goes_on_from_the_first(grader, tmp_p
     settings = "format: 1\ntitle: Sums\nentry: {python: main.py}\napi: 'sumOfPositives(numbers: list[int]) -> int'"
     files = {"testcases/sums/assignment.yaml": settings, "testcases/sums/public.yaml": PUBLIC}
     course = write(tmp_path / "Cours d'été 2", files | {"la classe/Zoë Łęcka/main.py": RIGHT})
-    command = ["class", "sums", "la classe", "--out", "les résultats", "--jobs", "1"]
+    command = ["class", "sums", "la classe", "--out", "les résultats"]
     grader(course, *command, status=2)
     grader(course, *command, "--isolation", "basic")
     write(course / "la classe", {"José/notes.txt": "no code"})

@@ -43,7 +43,7 @@ def test_sets_of_objects_have_one_order(course):
 )
 def test_unseeded_generators_repeat_but_differ_from_each_other(course, imports, first, second):
     source = f"{imports}\ndef f(n):\n    a, b = {first}, {second}\n    assert a != b\n    return str(a + b)"
-    assert len(answers(course, source, "packages: numpy", slots=2)) == 1
+    assert len(answers(course, source, "packages: numpy" if "numpy" in imports else "", slots=2)) == 1
 
 
 def test_forked_processes_get_generators_that_repeat_but_differ(course):
