@@ -167,7 +167,7 @@ def test_a_case_that_would_wait_longer_than_a_load_takes_loads_the_code_itself(c
     loaded = assignment.load(course.define(entry="{python: lab.ipynb}").folder)
     files = submission.read(course.submit({"lab.ipynb": notebook("def f(n): return n + 1")}))
     with closing(Builder(loaded, "auto", ())) as builder:
-        runner, settings = builder.build(files, *builder.locate(files)).runner, RunSettings(loaded.limits)
+        runner, settings = builder.build(builder.locate(files)).runner, RunSettings(loaded.limits)
         with runner.start(settings, 0) as first, runner.start(settings, 1) as second:
             assert first.process is not second.process
             assert second.call(Call(loaded.api.functions["f"], {"n": 1})).returned == 2
