@@ -44,6 +44,10 @@ from grader.sheets.dated_rows import read_dated_rows
 from grader.storage.output_files import DISK_FULL
 
 Progress = Callable[[int, int, str], None]  # is told how many cases are done, of how many, and a remark
+_BUNDLE_WARNING = (
+    "{} is a student bundle, so only its public cases count: {} points. "
+    "For real grades, give the assignment that it was exported from."
+)
 _PREVIEW_INTERVAL = 5  # seconds
 _PREVIEW_SHARE = 0.02  # of the time, at most
 
@@ -92,7 +96,9 @@ def grade_class(
         download = _read_download(replace(options, roster=choice.path), choice.roster, scratch.path)
         info = ClassInfo(scheme_of(assignment), download.platform, options.column or choice.column, options.upload)
         prepare_upload(info, choice.roster, {})  # A wrong --column is reported before any grading.
-        warnings = _bundle_warnings(assignment) + download.warnings
+        warnings = download.warnings
+        if assignment.bundle_data:
+            warnings.append(_BUNDLE_WARNING.format(assignment.folder, format_points(assignment.points)))
         students = enrol(download, choice.roster, assignment.policy, warnings)
         # The batch comes before anything is written, as it may refuse this machine.
         private = [options.submissions.absolute(), options.out.absolute()]  # from student code
@@ -239,16 +245,6 @@ def _read_download(options: ClassOptions, roster: Roster | None, scratch: Path) 
             f"There is no room in {scratch.parent} to unpack {options.submissions}. "
             "Free some space, or set TMPDIR to a folder on another disk."
         ) from None
-
-
-def _bundle_warnings(assignment: Assignment) -> list[str]:
-    """Return a warning if the assignment is a student bundle, which lacks the hidden cases."""
-    if not assignment.bundle_data:
-        return []
-    return [
-        f"{assignment.folder} is a student bundle, so only its public cases count: "
-        f"{format_points(assignment.points)} points. For real grades, give the assignment that it was exported from."
-    ]
 
 
 def _lock_output(assignment: Assignment, out: Path, platform: str, students: list[Student]) -> LockedOutputDir:

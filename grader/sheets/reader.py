@@ -22,11 +22,6 @@ _CODE_PAGES = ("cp1252", *_OTHER_SCRIPTS)
 HeaderTest = Callable[[list[str], list[str]], bool]  # takes a row's cells as normalized headings, and the next row
 
 
-def read_sheet(path: Path, is_header: HeaderTest, wanted: str, prose: Collection[str] = ()) -> Sheet:
-    """Read the file at `path`, and parse it as `parse_sheet` does."""
-    return parse_sheet(path, read_sheet_bytes(path), is_header, wanted, prose)
-
-
 def read_sheet_bytes(path: Path) -> bytes:
     """Return the content of a sheet's file. Raise UsageError if it is unreadable or too large."""
     try:

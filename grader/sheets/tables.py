@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from grader.model.errors import AuthorError, Location, Problem
 from grader.model.text import pluralize
-from grader.sheets.reader import read_sheet
+from grader.sheets.reader import parse_sheet, read_sheet_bytes
 from grader.sheets.sheet import Sheet
 
 MAX_ERRORS = 20  # Each costs a search for the nearest name, so another class's sheet would take minutes.
@@ -50,7 +50,7 @@ def read_table(
         return all(set(spellings(name)) & set(cells) for name in required)
 
     prose = [each for name in prose for each in spellings(name)]
-    sheet = read_sheet(path, is_header, f"the columns {', '.join(required)}", prose)
+    sheet = parse_sheet(path, read_sheet_bytes(path), is_header, f"the columns {', '.join(required)}", prose)
     headings = sheet.headings
     names = (*required, *optional)
     columns: dict[str, int] = {}

@@ -1,7 +1,6 @@
 """Choosing the marking page's port. A browser keeps unsaved changes by port, so a class returns to its own."""
 
 import socket
-from contextlib import suppress
 from pathlib import Path
 
 from grader.gradebook.output_dir import STATE
@@ -32,11 +31,9 @@ def listen(out: Path, port: int | None) -> socket.socket:
 
 def _first_free(ports: list[int]) -> socket.socket:
     """Listen on the first of the ports that is free, on loopback only. Raise UsageError if none is."""
-    *preferred, last = ports
-    for port in preferred:
-        with suppress(OSError):
+    for port in ports:
+        try:
             return socket.create_server(("127.0.0.1", port))
-    try:
-        return socket.create_server(("127.0.0.1", last))
-    except OSError as error:
-        raise UsageError(f"Cannot listen on port {last}: {error.strerror}. Give another --port.") from None
+        except OSError as error:
+            cause = error.strerror
+    raise UsageError(f"Cannot listen on port {ports[-1]}: {cause}. Give another --port.")

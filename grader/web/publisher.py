@@ -10,6 +10,7 @@ from grader.gradebook.output_dir import BOOK, STATE, OutputDir, file_version
 from grader.model.errors import GraderError, UsageError
 from grader.storage.digests import digest
 
+_GATHER_SECONDS = 0.3  # for more changes, so that fast typing does not write the sheets for each key
 _QUIET_SECONDS = 1.0  # The overview of a large class is slow to write, so it waits for a pause.
 _RETRY_SECONDS = 3.0
 
@@ -45,7 +46,7 @@ class Publisher:
         self._watcher = ClassWatcher(out)
         self._written: dict[str, object] = {}
         self._wake_event = threading.Event()
-        self._is_closing = False
+        self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._wake_event.set()
         self._thread.start()
@@ -56,7 +57,7 @@ class Publisher:
 
     def close(self) -> None:
         """Write everything once more, and stop the thread."""
-        self._is_closing = True
+        self._closing.set()
         self._wake_event.set()
         self._thread.join()
 
@@ -65,8 +66,9 @@ class Publisher:
         timeout: float | None = None
         while True:
             has_changed = self._wake_event.wait(timeout)
+            self._closing.wait(_GATHER_SECONDS if has_changed else 0)
             self._wake_event.clear()
-            is_last = self._is_closing
+            is_last = self._closing.is_set()
             try:
                 self._publish(with_overview=is_last or not has_changed)
                 timeout = _QUIET_SECONDS if has_changed else None

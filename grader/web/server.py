@@ -39,11 +39,14 @@ _HEADERS = {
 
 class MarkingServer:
     def __init__(self, service: MarkingService, publisher: Publisher) -> None:
+        """Choose a new token, and prepare the page and its scripts."""
         self.token = secrets.token_urlsafe(24)
         self._service = service
         self._publisher = publisher
         self._service_thread = ThreadPoolExecutor(1)
         self._modules = {f"/page/{path.name}": path.read_text(encoding="utf-8") for path in _PAGE.glob("*.js")}
+        templates = html.templates().overlay(loader=FileSystemLoader([_PAGE, html.TEMPLATES]), cache_size=0)
+        self._page = templates.get_template("review.html").render(modules=self._modules, class_id=service.class_id)
 
     def serve(self, listener: socket.socket) -> None:
         """Serve the page and its API on `listener`, until Ctrl-C."""
@@ -96,10 +99,8 @@ class MarkingServer:
         return await asyncio.get_running_loop().run_in_executor(self._service_thread, function, *args)
 
     async def _get_page(self, request: web.Request) -> web.Response:
-        """Reply with the marking page's HTML, which lists its scripts."""
-        templates = html.templates().overlay(loader=FileSystemLoader([_PAGE, html.TEMPLATES]), cache_size=0)
-        page = templates.get_template("review.html").render(modules=self._modules, class_id=self._service.class_id)
-        return web.Response(text=page, content_type="text/html", headers={"Content-Security-Policy": _PAGE_POLICY})
+        headers = {"Content-Security-Policy": _PAGE_POLICY}
+        return web.Response(text=self._page, content_type="text/html", headers=headers)
 
     async def _get_module(self, request: web.Request) -> web.Response:
         """Reply with one of the page's JavaScript files."""
