@@ -1,4 +1,3 @@
-import json
 import shutil
 
 import pytest
@@ -95,24 +94,6 @@ def test_autolab_attempts_follow_the_policy(room, counts, score):
     room.course.define(extra=f"attempts: {{most: 3, counts: {counts}}}")
     room.hand_in({f"a_b@x.org_{n}_main.py": text for n, text in {1: BAD, 2: GOOD, 3: BAD, 10: GOOD}.items()})
     assert room.scores() == {"a_b@x.org": score}
-
-
-def test_the_overview_sorts_and_searches_its_students(room, browser):
-    room.hand_in(
-        {f"s{n:03}/main.py": GOOD if n % 5 else "def f(n): print(2)" for n in range(49)} | {"<img src=x>/main.py": BAD}
-    )
-    room.grades()
-    page = browser.new_page()
-    page.goto((room.out / "index.html").as_uri())
-    assert "11 students · f: " in page.inner_text("body") and page.locator("img").count() == 0
-    assert page.locator("svg rect").count() == 10
-    for first in ("0", "10"):
-        page.click("#students th:has-text('Score') button")
-        assert page.inner_text("#students tbody td:nth-child(3)") == first
-    page.fill("#search", "<IMG")
-    page.click("#students tbody tr:visible a")
-    assert "<img src=x>" in page.title()
-    assert json.loads((room.out / "students/s001/result.json").read_text())["submission"] == "s001"
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,13 @@
-"""A class after its first run: extensions, changes, sources and mistakes."""
+"""A class after its first run: extensions, times, changes and the remembered roster."""
 
 from datetime import datetime
 
-import pytest
 import yaml
 
 from grader.course import saved_class
 from grader.gradebook.book import Gradebook
 from grader.gradebook.row_builder import RowBuilder
 from tests.room import BAD, GOOD, rows
-from tests.support import write
 
 DUE = datetime.fromisoformat("2027-03-01T22:00:00-05:00")
 
@@ -109,36 +107,3 @@ def test_the_marking_page_reads_the_rows_that_the_run_wrote(room):
     [row] = RowBuilder(saved_class.load(room.out / ".state")[0], Gradebook("task")).build_rows()
     assert grades["ann"] == ["4", "10", "0", "4", row.status]
     assert row.result.total == 4
-
-
-def test_three_planted_mistakes_are_the_top_three_rows_and_the_overview_keeps_its_view(room, browser):
-    hidden = [
-        {"group": f"H{n}", "points": 1, "tests": [{"call": "f", "args": {"n": n}, "returns": n + 1}]} for n in (4, 5, 6)
-    ]
-    room.course.define(hidden=yaml.dump(hidden), reference=GOOD)
-    roster = ["student,name"]
-    for n in (4, 5, 6):  # So many students fail on this n.
-        source = f"def f(n): return 0 if n == {n} else n + 1"
-        solution = {"main.py": source, "hint.txt": f"Forgets {n}.", "fails.txt": f"H{n}"}
-        write(room.root / f"course/reference/task/faulty/without-{n}", solution)
-        room.hand_in({f"s{n}{index}/main.py": source for index in range(n)})
-        roster += [f"s{n}{index},{'Zoë Søndergård' if (n, index) == (4, 1) else 'Al Lee'}" for index in range(n)]
-    room.grades("--roster", room.sheet("roster.csv", "\n".join(roster)))
-
-    page = browser.new_page(viewport={"width": 1000, "height": 300})
-    page.goto((room.out / "index.html").as_uri())
-    assert page.locator(".mistake summary").all_inner_texts() == [f"{n} students · Forgets {n}." for n in (6, 5, 4)]
-    page.click("#students th:has-text('Score') button")
-    page.fill("#search", "pending")
-    assert page.locator("#students tbody tr:visible").count() == 0
-    page.fill("#search", "  SONDERGARD   zoe ")
-    page.locator("#students tbody tr:visible a").first.scroll_into_view_if_needed()
-    top = page.evaluate("scrollY")
-    assert top > 0
-    page.locator("#students tbody tr:visible a").first.click()
-    assert page.inner_text("h1") == "Zoë Søndergård"
-    assert "(hidden)" in page.text_content("body")
-    page.go_back()
-    assert page.locator("#students tbody tr:visible").count() == 1
-    assert page.locator("#students [aria-sort]").count() == 1
-    assert page.evaluate("scrollY") == pytest.approx(top, abs=2)

@@ -2,7 +2,8 @@
 
 import json
 import random
-import signal
+import subprocess
+import sys
 import time
 from types import SimpleNamespace
 
@@ -13,7 +14,7 @@ from grader import assignment, engine
 from grader.engine.batch import progress
 from grader.engine.cache import keys
 from tests.room import GOOD, rows
-from tests.support import cli_process, need_system, write
+from tests.support import cli_process, command_line, need_system, write
 
 CHECKS = """
     import os
@@ -84,14 +85,28 @@ def test_what_is_kept_does_not_pile_up(room):
     assert len(json.loads(file.read_text().partition(" ")[2])) == 2
 
 
+WITH_SHORT_INTERVALS = """
+import sys, grader.cli, grader.cli.console as console, grader.course.run as run
+console._FIRST_LINE_DELAY = console._LINE_INTERVAL = run._PREVIEW_INTERVAL = 0.2
+run._PREVIEW_SHARE = 1
+sys.exit(grader.cli.run(sys.argv[1:]))
+"""
+
+
 def test_a_killed_run_goes_on_inside_a_submission_and_shows_what_it_has(room, log):
+    def shows_progress():
+        statuses = [row[5] for row in rows(room.out / "grades.csv")[1:]] if (room.out / "index.html").exists() else []
+        return statuses == ["graded; the run is unfinished", "unfinished"]
+
     define(room, [1, 2, 3], extra="limits: {time: 30s}")
     room.hand_in({"ann/main.py": GOOD, "bo/main.py": "import time\ndef f(n): time.sleep(40 * (n == 3)); return n + 1"})
-    with room.start("--jobs", "1") as first:
-        line = first.stderr.readline().decode()
-        first.send_signal(signal.SIGKILL)
-    assert line.startswith("Grading: 5 of 6 cases. About ")
-    assert [row[5] for row in rows(room.out / "grades.csv")[1:]] == ["graded; the run is unfinished", "unfinished"]
+    _python, _flag, _package, *arguments = command_line(*room.command("--jobs", "1"))
+    with subprocess.Popen([sys.executable, "-c", WITH_SHORT_INTERVALS, *arguments], stderr=subprocess.PIPE) as first:
+        lines = (line for line in first.stderr if line.startswith(b"Grading: 5 of 6 cases. "))
+        while not shows_progress():
+            next(lines)
+        next(lines)
+        first.kill()
     assert "Unfinished." in (room.out / "index.html").read_text()
     assert log() == [1, 1, 2, 2, 3]
     define(room, [1, 2, 4], extra="limits: {time: 30s}")
@@ -237,8 +252,11 @@ class Editor:
 @pytest.mark.parametrize("seed", [1, 2])
 def test_after_any_edits_a_regrade_gives_what_a_fresh_run_does(room, seed):
     editor = Editor(room.course, seed)
-    room.hand_in(STUDENTS)
-    for _ in range(6):
+    editor.save()
+    room.hand_in(STUDENTS).grades()
+    for _ in range(5):
+        editor.edit()
+        editor.edit()
         editor.save()
         room.grades()
         with engine.Grader(assignment.load(room.course.folder), slots=1) as grader:
@@ -250,5 +268,3 @@ def test_after_any_edits_a_regrade_gives_what_a_fresh_run_does(room, seed):
                 assert [(c["verdict"], c["message"]) for c in cached["cases"]] == [
                     (c.verdict, c.message) for c in fresh.cases
                 ]
-        editor.edit()
-        editor.edit()

@@ -3,14 +3,14 @@
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
+from contextlib import ExitStack
 
 import pytest
 
 from grader.course.fingerprints import fingerprint_attempt
-from tests.room import BAD, GOOD, STYLE, rows
+from tests.room import BAD, GOOD, STYLE
 from tests.support import ROOT, cli
 
 
@@ -35,8 +35,8 @@ def test_a_second_run_grades_only_what_changed(room):
 
 def slow_class(room):
     source = "import time\ndef f(n):\n    time.sleep(0.3)\n    return {} % 3"
-    room.hand_in({f"s{n:02}/main.py": source.format(n) for n in range(9)})
-    return {f"s{n:02}": "10" if n % 3 == 2 else "0" for n in range(9)}
+    room.hand_in({f"s{n:02}/main.py": source.format(n) for n in range(6)})
+    return {f"s{n:02}": "10" if n % 3 == 2 else "0" for n in range(6)}
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
@@ -75,57 +75,45 @@ def test_a_full_disk_loses_nothing(room, monkeypatch):
     assert room.scores() == {"ann": "10"}
 
 
-def test_a_cluster_gives_the_same_grades_though_a_worker_dies(room):
-    expected = slow_class(room)
-    dask, quiet = [sys.executable, "-m", "dask"], {"stderr": subprocess.DEVNULL, "cwd": room.root}
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    address, local = (
-        f"tcp://127.0.0.1:{port}",
-        ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
-    )
-    room.hand_in({"spy/main.py": f"import socket\ndef f(n): socket.create_connection(('127.0.0.1', {port})); return 2"})
-    started = [subprocess.Popen([*dask, "scheduler", "--port", str(port), *local], **quiet)]
-    started += [
-        subprocess.Popen([*dask, "worker", address, "--no-nanny", "--nthreads", "1", *local], **quiet) for _ in "12"
-    ]
-    try:
-        with room.start("--cluster", address) as run:
-            room.wait_for_results(3)
-            started[1].kill()
-            assert run.wait(300) == 0, run.stderr.read()
-    finally:
-        for process in started:
-            process.kill()
-            process.wait()
-    assert room.scores() == expected | {"spy": "0"} and "0 submissions had" in room.done.stdout
-
-
-def test_a_cluster_runs_a_suite_whose_weights_give_the_points(room):
+@pytest.fixture
+def cluster():
+    """A scheduler with no worker yet. Those that `scale` adds run in this process."""
     from distributed import LocalCluster
 
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    with LocalCluster(n_workers=0, processes=False, protocol="tcp", **options) as cluster:
+        yield cluster
+
+
+def test_a_cluster_waits_for_a_worker_and_gives_the_same_grades_though_it_dies(room, cluster):
+    expected = slow_class(room)
+    address = cluster.scheduler_address
+    port = address.rpartition(":")[2]
+    room.hand_in({"spy/main.py": f"import socket\ndef f(n): socket.create_connection(('127.0.0.1', {port})); return 2"})
+    command = [sys.executable, "-m", "dask", "worker", address, "--no-nanny", "--nthreads", "1"]
+    command += ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    with room.start("--cluster", address) as run, ExitStack() as stack:
+        stack.callback(run.kill)
+        assert b"has no worker" in run.stderr.readline()
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL, cwd=room.root) as worker:
+            try:
+                room.wait_for_results(2)
+            finally:
+                worker.kill()
+        cluster.scale(1)
+        assert run.wait(300) == 0, run.stderr.read()
+    assert room.scores() == expected | {"spy": "0"}
+    assert "0 submissions had" in room.done.stdout
+
+
+def test_a_cluster_runs_a_suite_whose_weights_give_the_points(room, cluster):
     tests = "from gradescope_utils.autograder_utils.decorators import weight\nfrom main import f\n"
     tests += "@weight(3)\ndef test_f(): assert f(2) == 3\n"
     room.course.define(hidden="- {group: H, suite: test_f.py}", test_f=tests, reference=GOOD)
     room.hand_in({"ann/main.py": GOOD, "bob/main.py": "def f(n): return 2"})
-    with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address="127.0.0.1:0", threads_per_worker=1) as cluster:
-        grades = room.grades("--cluster", cluster.scheduler_address)
+    cluster.scale(1)
+    grades = room.grades("--cluster", cluster.scheduler_address)
     assert {student: row[:2] for student, row in grades.items()} == {"ann": ["13", "13"], "bob": ["10", "13"]}
-
-
-def test_a_cluster_without_workers_says_so_and_waits(room):
-    from distributed import LocalCluster
-
-    room.hand_in({"ann/main.py": GOOD})
-    cluster = LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0", threads_per_worker=1)
-    with cluster, room.start("--cluster", cluster.scheduler_address) as run:
-        try:
-            assert b"has no worker" in run.stderr.readline()
-            cluster.scale(1)
-            assert run.wait(300) == 0
-        finally:
-            run.kill()
-    assert rows(room.out / "grades.csv")[1][:2] == ["ann", "10"]
 
 
 def test_a_result_whose_evidence_failed_is_not_kept(room):

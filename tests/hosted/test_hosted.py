@@ -18,10 +18,10 @@ from pathlib import Path
 import pytest
 
 from grader.hosted import job, main
-from grader.hosted.autolab import AutolabHost
+from grader.hosted.autolab import AutolabHost, format_output
 from grader.languages.toolchains import PYTHON
-from tests.held import FORGED, SUITE, SUITE_TESTS
-from tests.support import cli, need, need_program, need_system, write
+from tests.held import FORGED, HELD, SECRET, SUITE, SUITE_TESTS, group, plan_of, result_of
+from tests.support import Course, cli, need, need_program, need_system, write
 
 HIDDEN = "- {group: H, points: 5, tests: [{call: f, args: {n: 424242}, returns: 424243}]}"
 ECHO = "def f(n):\n    print(n)\n    return 2 if n == 1 else n"
@@ -30,11 +30,18 @@ PATIENT = "limits: {time: 100s}"
 SLEEPS_IF_HIDDEN = "import time\ndef f(n):\n    time.sleep(0 if n == 1 else 90)\n    return n + 1"
 
 
-@pytest.fixture
-def root():
+@contextmanager
+def open_folder():
+    """Yield a folder that another user can reach."""
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o755)
         yield Path(folder)
+
+
+@pytest.fixture
+def root():
+    with open_folder() as folder:
+        yield folder
 
 
 def export(course, target, out, *options):
@@ -114,27 +121,34 @@ def time_out_after(monkeypatch):
     return patch
 
 
-def test_a_bundle_carries_its_time_zone_and_what_a_linter_and_a_suite_need(gradescope, course):
-    course.define(
+@pytest.fixture(scope="module")
+def bundle_results(tmp_path_factory):
+    """What a bundle, run as Gradescope runs it, makes of tidy and late code that forges one of a suite's two passes."""
+    course = Course(tmp_path_factory.mktemp("bundle")).define(
         extra="timezone: America/Indiana/Knox\ndue: 2027-11-06 20:00\nlate: {penalty: 1, per: 1d}",
-        hidden="- {group: Style, points: 4, lint: pycodestyle}\n- {group: H, points: 4, suite: test_f.py}",
+        public=SUITE,
+        hidden="- {group: Style, points: 4, lint: pycodestyle}",
         reference="def f(n):\n    return n + 1\n",
-        test_f="from main import f\ndef test_one(): assert f(1) == 2\ndef test_two(): assert f(2) == 3\n",
+        test_f=SUITE_TESTS,
     )
-    # The clocks go back that night, so this is one calendar day late, though more than 24 hours.
-    gradescope.upload().hand_in(ECHO + "\n", at="2027-11-07T19:30:00.0-06:00")
-    gradescope.start(PYTHONTZPATH="").wait()
-    results = gradescope.results()
-    assert {test["name"]: test["score"] for test in results["tests"]} == {"G": 10, "Style": 4, "H": 2}
-    assert results["score"] == 15
+    source = FORGED.replace(": return", ":\n        return", 1).replace("\ndef f(n): ", "\n\n\ndef f(n):\n    ")
+    with open_folder() as root:
+        gradescope = Gradescope(course, root).upload()
+        # The clocks go back that night, so this is one calendar day late, though more than 24 hours.
+        gradescope.hand_in(source + "\n", at="2027-11-07T19:30:00.0-06:00")
+        gradescope.start(PYTHONTZPATH="").wait()
+        return gradescope.results()
 
 
-def test_gradescope_labels_a_held_score_and_tells_only_staff_why(gradescope, course):
-    course.define(public=SUITE, test_f=SUITE_TESTS, reference="def f(n): return n + 1")
-    results = gradescope.upload().grade(FORGED)
+def test_a_bundle_carries_its_time_zone_and_what_a_linter_and_a_suite_need(bundle_results):
+    assert [test["score"] for test in bundle_results["tests"] if "score" in test] == [2, 4]
+    assert bundle_results["score"] == 5
+
+
+def test_gradescope_labels_a_held_score_and_tells_only_staff_why(bundle_results):
+    results = dict(bundle_results)
     tests = {test["name"]: test for test in results.pop("tests")}
     for_staff = tests.pop("For staff")
-    assert results["score"] == 2
     assert "NOT FINAL" in results["output"]
     assert "a person will look" in tests["Suite: held for review"]["output"]
     assert for_staff["visibility"] == "hidden"
@@ -166,7 +180,8 @@ def test_gradescope_keeps_what_was_earned_when_the_run_is_killed(gradescope, cou
     course.define(hidden=HIDDEN, extra=PATIENT)
     # The first case outlasts the interval between two checkpoints, and the second outlasts the test.
     gradescope.upload().hand_in("import time\ndef f(n):\n    time.sleep(0.3 if n == 1 else 90)\n    return 2")
-    with gradescope.start() as process:
+    command = [sys.executable, "-m", "grader.hosted.main", "gradescope", gradescope.root / "source", gradescope.root]
+    with subprocess.Popen(command) as process:
         while not gradescope.results_file.exists() and process.poll() is None:
             time.sleep(0.05)
         process.kill()
@@ -250,12 +265,12 @@ def test_autolab_finds_python_under_its_default_name(autolab_in_process):
     assert autolab_score(autolab_in_process({"handin.c": ECHO})) == 10
 
 
-def test_autolab_labels_a_held_score_and_does_not_say_why(autolab_in_process, course):
-    course.define(public=SUITE, test_f=SUITE_TESTS, reference="def f(n): return n + 1")
-    output = autolab_in_process({"handin.py": FORGED})
+def test_autolab_labels_a_held_score_and_does_not_say_why(course):
+    result = result_of(plan_of(course.define(public=group("G", "points: 4"))), HELD)
+    output = format_output(job._for_student(result), "Autograded")
     assert autolab_score(output) == 2
     assert "HELD FOR REVIEW" in output
-    assert "f(4711)" not in output
+    assert SECRET not in output
 
 
 def test_autolab_finds_java_under_its_default_name(autolab, course):
@@ -273,9 +288,9 @@ def test_autolab_stops_itself_even_in_the_first_case(autolab_in_process, course,
     assert "The platform's time ran out" in output
 
 
-def test_autolab_says_that_the_zero_for_a_failed_checker_is_the_graders_fault(autolab, course):
+def test_autolab_says_that_the_zero_for_a_failed_checker_is_the_graders_fault(autolab_in_process, course):
     course.define(tests="- {call: f, args: {n: 1}, check: c}", checks="def c(run): 1 / 0")
-    output = autolab({"handin.py": ECHO})
+    output = autolab_in_process({"handin.py": ECHO})
     assert "THE 0 IS THE GRADER'S FAULT" in output
     assert '"scores"' not in output
 

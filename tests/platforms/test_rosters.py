@@ -3,7 +3,7 @@
 import pytest
 
 from grader.model.errors import AuthorError
-from grader.sheets.reader import read_sheet
+from grader.sheets.tables import read_table
 from tests.support import write
 
 
@@ -37,7 +37,7 @@ def test_what_surrounds_a_roster_is_not_a_student(section, roster):
 
 def test_a_fence_leaves_row_numbers_and_quoted_code_alone(tmp_path):
     path = write(tmp_path, {"m.csv": '```\na,b\n1,"Try\n```\nx\n```"\n```\n'}) / "m.csv"
-    sheet = read_sheet(path, lambda cells, _: cells == ["a", "b"], "")
+    sheet = read_table(path, ["a", "b"]).sheet
     [(where, row)] = sheet.body()
     assert where.line == 3
     assert row == ["1", "Try\n```\nx\n```"]

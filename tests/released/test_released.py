@@ -81,6 +81,12 @@ def test_a_student_bundle_checks_itself(data):
     assert "9 failed, 17 passed, 2 skipped" in python(data / "bundle", "-m", "pytest").stdout
 
 
+@pytest.fixture(scope="module")
+def result_cache(tmp_path_factory):
+    """Filled by the first test that grades the class, so that the others need not run its cases again."""
+    return tmp_path_factory.mktemp("cases")
+
+
 @pytest.mark.parametrize(
     ("marks", "said"),
     [
@@ -89,9 +95,11 @@ def test_a_student_bundle_checks_itself(data):
         (["--marks", "out/marks.csv"], "Warning: out/marks.csv has no scores, so it has no effect.\n"),
     ],
 )
-def test_a_class_folder_keeps_its_marks_and_overrides(data, marks, said):
+def test_a_class_folder_keeps_its_marks_and_overrides(data, result_cache, marks, said):
+    shutil.copytree(result_cache, data / "out/.state/cases")
     grades, pending = rows(data / "out/grades.csv"), rows(data / "out/marks.csv")
     done = cli("class", SHOP, "class", "--out", "out", "--roster", "roster.csv", *marks, cwd=data)
+    shutil.copytree(data / "out/.state/cases", result_cache, dirs_exist_ok=True)
     *others, about_policy = done.stderr.splitlines(keepends=True)
     assert (done.returncode, "".join(others)) == (0, said)
     assert about_policy.startswith("Warning: `due`, `late` and `attempts` have no effect")

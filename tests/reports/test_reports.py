@@ -7,7 +7,6 @@ from junitparser import JUnitXml
 
 from grader.reports import json as json_report
 from grader.reports import junit, terminal
-from tests.faulty import write_faulty
 from tests.support import Course, cli, cli_json, junit_schema
 
 NASTY = r"'\x1b[31m \0 \r \ud800 \ufffe \u202e ]]> <b>&amp; [[ATTACHMENT|/etc/x]]'"
@@ -51,13 +50,14 @@ def test_student_text_stays_text_in_a_terminal_and_in_json(nasty):
     assert json.dumps(json.loads(json_report.render(nasty)), ensure_ascii=False).encode()
 
 
-def test_failures_with_one_cause_are_shown_once_and_the_score_last(tmp_path):
-    done = cli("grade", "hw7", write_faulty(tmp_path, "hw7", "prints-result"))
+def test_failures_with_one_cause_are_shown_once_and_the_score_last(course):
+    course.define(tests="\n".join(f"- {{call: f, args: {{n: {n}}}, returns: {n + 1}}}" for n in range(4)))
+    done = cli("grade", course.folder, course.submit("def f(n):\n    if n == 0: return 1\n    print(n + 1)"))
     assert done.returncode == 1
     assert done.stdout.count("Use `return`") == 1
     assert "It printed the right answer but returned None" in done.stdout
-    assert "in friendsOfFriends:    print(" in done.stdout
-    assert done.stdout.splitlines()[-1] == "Score: 25 / 45"
+    assert "in f:    print(" in done.stdout
+    assert done.stdout.splitlines()[-1] == "Score: 2.5 / 10"
     assert "\x1b" not in done.stdout
 
 

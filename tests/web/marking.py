@@ -4,8 +4,9 @@ import json
 import time
 import urllib.error
 import urllib.request
+import uuid
+from itertools import groupby
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.room import rows
@@ -14,7 +15,7 @@ from tests.web.server_process import start_review
 
 CANVAS = "Student,ID,SIS User ID,SIS Login ID,Section,Task (7)\n    Points Possible,,,,,17\n"
 CANVAS += '"Ash, Ann",1,,ann,A,\n"Berg, Bo",2,,bo,A,\n"Cruz, Cy",3,,cy,A,\n'
-NAMED_KEYS = ("Enter", "Tab", "ArrowDown", "Escape", "Backspace", "F2")
+NAMED_KEYS = ("Tab", "ArrowDown", "Escape", "Backspace", "F2")
 
 expect.set_options(timeout=30_000)  # No test may fail for the machine being busy.
 
@@ -23,6 +24,8 @@ class Marking:
     def __init__(self, room, stack):
         self.room = room
         self._stack = stack
+        self._pages, self._errors = [], []
+        stack.callback(self.raise_page_errors)
         self.start()
 
     def start(self, port=0):
@@ -37,18 +40,32 @@ class Marking:
         self.server.kill()
         self.server.join()
 
-    def open(self, browser, root=None):
-        """Open the page in a browser profile of its own, at `root` if that is not the server's."""
-        return self.open_tab(self._stack.enter_context(browser.new_context()), root)
-
-    def open_tab(self, context, root=None):
-        page = context.new_page()
-        errors = []
-        page.on("pageerror", lambda error: errors.append(error.stack))
-        self._stack.callback(lambda: errors and pytest.fail("\n".join(errors)))
+    def open(self, page, root=None):
+        """Load the marking page into a tab, from `root` if that is not the server's, and start it."""
+        if page not in self._pages:
+            self._pages.append(page)
+            page.on("pageerror", lambda error: self._errors.append(error.stack))
         page.goto(f"{root or self.root}/?token={self.token}")
         start_marking(page)
         return page
+
+    def raise_page_errors(self):
+        errors, self._errors = self._errors, []
+        assert not errors, "\n".join(errors)
+
+    def open_in_new_browser(self, browser, root=None):
+        """Open the page in a browser profile of its own, whose tabs a test may open and close."""
+        return self.open(self._stack.enter_context(browser.new_context()).new_page(), root)
+
+    def mark(self, key, **change):
+        """Change a student's mark for Style, as another marker would."""
+        [student] = [each for each in json.loads(self.ask("/api/class")[1])["students"] if each["key"] == key]
+        seen = [student["context"], "", student["versions"].get("Style", "")]
+        self.edit(mark={"student": student["id"], "item": "Style", "seen": seen, **change})
+
+    def edit(self, **edit):
+        """Save one edit of any kind, as another marker would."""
+        assert json.loads(self.ask("/api/edits", [{"id": str(uuid.uuid4()), **edit}])[1])["saved"] == 1
 
     def ask(self, path, body=None, **headers):
         data = None if body is None else json.dumps(body).encode()
@@ -80,6 +97,10 @@ class Marking:
         return (self.room.out / "students" / student / "feedback.html").read_text(encoding="utf-8")
 
 
+def expect_totals(room, *totals):
+    wait_until(lambda: tuple(row[4] for row in rows(room.out / "grades.csv")[1:]) == totals)
+
+
 def start_marking(page):
     expect(page.locator("#name")).not_to_be_empty()
     page.keyboard.press("F2")
@@ -90,10 +111,16 @@ def reload(page):
     start_marking(page)
 
 
+def refresh(page):
+    """Make the page ask for what others have changed, without waiting for its timer."""
+    page.evaluate("dispatchEvent(new Event('focus'))")
+
+
 def type_ahead(page, *keys):
     """As fast as a machine types. A longer text is typed."""
-    for key in keys:
-        page.keyboard.press(key) if key in NAMED_KEYS else page.keyboard.type(key)
+    for is_named, run in groupby(("\n" if key == "Enter" else key for key in keys), NAMED_KEYS.__contains__):
+        for key in run if is_named else ["".join(run)]:
+            page.keyboard.press(key) if is_named else page.keyboard.type(key)
 
 
 def press(page, *keys):

@@ -42,6 +42,13 @@ class Network(ThreadingHTTPServer):
         stack.callback(self.is_flowing.set)
         stack.callback(self.is_closed.set)
 
+    def repair(self):
+        """Deliver everything at once from now on."""
+        self.delay = 0
+        self.fates.clear()
+        self.hung.clear()
+        self.is_flowing.set()
+
 
 class _Forwarder(BaseHTTPRequestHandler):
     def do_GET(self):

@@ -7,7 +7,7 @@ import sys
 from grader import cli
 
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload(["pytest", "grader.cli", "grader.web.server", "grader.web.ports"])
+_CONTEXT.set_forkserver_preload(["pytest", "grader.cli", "tests.web.warm_up"])
 
 
 def start_review(*arguments):

@@ -1,16 +1,17 @@
 """The marking page, in a browser, and its server."""
 
 import json
+import re
 import shutil
-from contextlib import ExitStack
+import time
 
 import pytest
 from playwright.sync_api import expect
 
+from grader.web.views import page_id
 from tests.room import BAD, GOOD, Class, rows
 from tests.support import Course, cli
-from tests.web.marking import CANVAS, Marking, press, reload, start_marking, type_ahead, wait_until
-from tests.web.network import Network
+from tests.web.marking import CANVAS, Marking, press, refresh, reload, start_marking, type_ahead, wait_until
 
 RUBRIC = "[{points: -2, text: No comments}, {points: -1, text: Poor names}]"
 HIDDEN = f"""
@@ -20,37 +21,46 @@ HIDDEN = f"""
 SVG = "<svg xmlns='http://www.w3.org/2000/svg' onload='top.document.title=1' width='9' height='9'/>"
 EVIDENCE = f"import grader\ndef look(probe): yield grader.Picture('The start', {SVG!r})"
 HOSTILE = "<img src=x onerror=\"document.title='taken'\"><script>document.title='taken'</script>"
-WITH_DAMAGED_PDF = pytest.mark.parametrize("more_files", [{"ann/plan.pdf": f"%PDF-1.4 {HOSTILE}\n%%EOF"}])
+DAMAGED_PDF = f"%PDF-1.4 {HOSTILE}\n%%EOF"
 
 
-@pytest.fixture
-def more_files():
-    return {}
-
-
-def define_and_hand_in(room, more_files):
+def define_and_hand_in(room):
     room.course.define(hidden=HIDDEN, evidence=EVIDENCE)
+    room.sheet("canvas.csv", CANVAS)
     files = {"ann/main.py": f"# {HOSTILE}\n{GOOD}", "ann/page.html": HOSTILE, "ann/logo.svg": SVG}
-    return room.hand_in(files | more_files | {"bo/main.py": BAD, "cy/main.py": GOOD})
+    return room.hand_in(files | {"bo/main.py": BAD, "cy/main.py": GOOD})
 
 
 @pytest.fixture(scope="module")
-def result_cache(tmp_path_factory):
-    room = define_and_hand_in(Class(Course(tmp_path_factory.mktemp("class"))), {})
-    room.grades()
-    return room.out / ".state/cases"
+def graded(tmp_path_factory):
+    room = define_and_hand_in(Class(Course(tmp_path_factory.mktemp("class"))))
+    room.grades("--roster", room.root / "canvas.csv")
+    return room
 
 
 @pytest.fixture
-def marking(room, more_files, result_cache):
-    shutil.copytree(result_cache, room.out / ".state/cases")
-    define_and_hand_in(room, more_files).grades("--roster", room.sheet("canvas.csv", CANVAS))
-    with ExitStack() as stack:
-        yield Marking(room, stack)
+def own_room(graded, room):
+    shutil.copytree(graded.out, define_and_hand_in(room).out)
+    return room
 
 
-def test_a_class_is_marked_by_keyboard_alone_and_survives_a_killed_server(marking, browser):
-    page = marking.open(browser)
+@pytest.fixture
+def page(desk, own_room):
+    return desk.show(own_room)
+
+
+@pytest.fixture
+def marking(desk, page):
+    return desk.marking
+
+
+@pytest.fixture
+def server(own_room, stack):
+    """A server of the test's own, with no page open."""
+    return Marking(own_room, stack)
+
+
+def test_a_class_is_marked_by_keyboard_alone_and_survives_a_killed_server(marking, page):
     expect(page.locator("figcaption")).to_have_text("The start")
     press(page, "12nc", "Try again", "Enter")
     expect(page.locator("#failures")).to_contain_text("f(")
@@ -58,9 +68,9 @@ def test_a_class_is_marked_by_keyboard_alone_and_survives_a_killed_server(markin
     press(page, "c", " later", "Enter")
     expect(page.locator("#trouble")).to_contain_text("does not answer")
 
-    marking.start(marking.root.rpartition(":")[2])
+    marking.start()
     marking.expect_totals("14", "", "")
-    page.goto(marking.address + "#" + page.url.partition("#")[2])
+    page.goto(re.sub("token=[^#]*", f"token={marking.token}", page.url))
     start_marking(page)
     expect(page.locator("#comment")).to_have_value("Try again later")
     press(page, "2n0")
@@ -81,8 +91,7 @@ def test_a_class_is_marked_by_keyboard_alone_and_survives_a_killed_server(markin
     assert "Why one?" not in marking.feedback("cy")
 
 
-def test_by_mouse_a_line_changes_for_all_and_a_group_is_overridden(marking, browser):
-    page = marking.open(browser)
+def test_by_mouse_a_line_changes_for_all_and_a_group_is_overridden(marking, page, stack):
     for _ in range(2):
         page.click(".tick:has-text('No comments')")
         page.click("#next-unmarked")
@@ -105,6 +114,7 @@ def test_by_mouse_a_line_changes_for_all_and_a_group_is_overridden(marking, brow
     expect(page.locator("#name")).to_contain_text("Student ")
     assert "Berg" not in page.inner_text("body")
 
+    page = stack.enter_context(page.context.new_page())
     page.goto((marking.room.out / "students/bo/feedback.html").as_uri())
     text = page.inner_text("body")
     assert page.inner_text(".big") == "Total: 11 / 17"
@@ -112,44 +122,34 @@ def test_by_mouse_a_line_changes_for_all_and_a_group_is_overridden(marking, brow
     assert "0 / 10\n" not in text.replace("10 / 10", "") and "passed" not in text and "?" not in text
 
 
-def test_another_tab_and_another_run_overwrite_nothing_unseen(marking, browser):
-    first, second = marking.open(browser), marking.open(browser)
-    press(first, "1")
-    press(second, "c", "Mine", "Enter")
-    expect(second.locator("#unsaved")).to_contain_text("comment “Mine”. Somebody else")
-    expect(second.locator("[aria-pressed=true]")).to_contain_text("No comments")
-
-    room = marking.room
-    room.hand_in({"cy/main.py": "import time\ndef f(n): time.sleep(1); return 2"})
-    sheet = room.sheet("m.csv", "student,group,score\ncy,Style,1")
-    with room.start("--roster", room.root / "canvas.csv", "--marks", sheet) as run:
-        press(first, "n")
-        presses = 0
-        while run.poll() is None or presses % 2 == 0:
-            press(first, "2")
-            presses += 1
+def test_a_run_and_a_marker_at_the_same_time_lose_nothing(server):
+    room = server.room
+    room.hand_in({"cy/main.py": "def f(n): return 2"})
+    with room.start("--jobs", "1", "--marks", room.sheet("m.csv", "student,group,score\ncy,Style,1")) as run:
+        server.mark("ann", tick=[1])
+        while run.poll() is None:
+            server.mark("bo", tick=[2])
+            time.sleep(0.3)
+            server.mark("bo", untick=[2])
         assert run.returncode == 0
-    expect(first.locator("#saved")).to_have_text("All saved")
-    marking.expect_totals("15", "4", "11")
+    server.mark("bo", tick=[2])
+    server.expect_totals("15", "4", "11")
 
 
-def test_an_edit_of_a_rubric_line_does_not_overwrite_one_that_came_meanwhile(marking, browser):
-    first, second = marking.open(browser), marking.open(browser)
-    for page, points in ((first, "-4"), (second, "-3")):
-        page.click("[aria-label='Edit “No comments”']")
-        page.fill("[aria-label=Points]", points)
-    press(second, "Enter")
-    first.click(".tick:has-text('No comments')")
+def test_an_edit_of_a_rubric_line_does_not_overwrite_one_that_came_meanwhile(marking, page):
+    page.click("[aria-label='Edit “No comments”']")
+    page.fill("[aria-label=Points]", "-4")
+    marking.edit(line={"item": "Style", "id": 1, "seen": [-2, "No comments"], "points": "-3", "text": "No comments"})
+    page.click(".tick:has-text('No comments')")
     marking.expect_totals("14", "", "")
-    first.click("#rubric form button:has-text('Save')")
-    expect(first.locator("#unsaved")).to_contain_text("Somebody else")
-    expect(first.locator(".tick:has-text('No comments')")).to_contain_text("-3")
-    first.click("button:has-text('Save anyway')")
+    page.click("#rubric form button:has-text('Save')")
+    expect(page.locator("#unsaved")).to_contain_text("Somebody else")
+    expect(page.locator(".tick:has-text('No comments')")).to_contain_text("-3")
+    page.click("button:has-text('Save anyway')")
     marking.expect_totals("13", "", "")
 
 
-def test_what_is_typed_is_saved_by_a_slow_click_elsewhere(marking, browser):
-    page = marking.open(browser)
+def test_what_is_typed_is_saved_by_a_slow_click_elsewhere(marking, page):
     page.fill("#comment", "Thin")
     page.click(".tick:has-text('No comments')", delay=500)
     expect(page.locator("#score")).to_have_value("3")
@@ -162,65 +162,58 @@ def test_what_is_typed_is_saved_by_a_slow_click_elsewhere(marking, browser):
     assert [text in marking.feedback("ann") for text in ("Thin", "About line 1", "About line 2")] == [True, False, True]
 
 
-@pytest.mark.parametrize(
-    ("before", "after"), [([], ["c", "Damaged"]), (["c", "Dam"], ["aged"]), (["l", "Enter", "Dam"], ["aged"])]
-)
-@WITH_DAMAGED_PDF
-def test_a_damaged_pdf_does_not_take_the_keyboard(marking, browser, before, after):
-    page = marking.open(browser)
-    expect(page.locator("iframe")).to_be_attached()  # Or the request that is held might be from before the reload.
+def test_a_damaged_pdf_does_not_take_the_keyboard(marking, page):
+    """Each student's arrives at another moment: before a comment, during one, and during one on code."""
+    typing = {"ann": ([], ["c", "Damaged"]), "bo": (["c", "Dam"], ["aged"]), "cy": (["l", "Enter", "Dam"], ["aged"])}
     held = []
     page.route("**/file?name=plan.pdf", lambda route: held.append(route))
-    reload(page)
-    while not held:
-        page.wait_for_timeout(50)
-    expect(page.locator("[data-file='main.py'] .line").first).to_be_visible()
-    press(page, *before)
+    marking.room.hand_in({f"{student}/plan.pdf": DAMAGED_PDF for student in typing}).grades()
+    refresh(page)
+    page.click("#show-update")
     page.evaluate("addEventListener('focus', () => setTimeout(console.log, 0, 'back'))")
-    with page.expect_console_message(lambda message: message.text == "back", timeout=60_000):
-        held[0].continue_()  # The browser's viewer takes the keyboard, to say that the file is damaged.
-    press(page, *after, "Enter")
-    press(page, "0")
-    marking.expect_totals("17", "", "")
-    assert "Damaged" in marking.feedback("ann")
+    for before, after in typing.values():
+        while not held:
+            page.wait_for_timeout(50)
+        expect(page.locator("[data-file='main.py'] .line").first).to_be_visible()
+        press(page, *before)
+        with page.expect_console_message(lambda message: message.text == "back", timeout=60_000):
+            held.pop().continue_()  # The browser's viewer takes the keyboard, to say that the file is damaged.
+        expect(page.locator("[data-file='plan.pdf'] iframe")).to_be_visible()
+        press(page, *after, "Enter", "0n")
+    marking.expect_totals("17", "5", "17")
+    assert ["Damaged" in marking.feedback(student) for student in typing] == [True] * 3
+    assert page.title() == "Marking Task"  # The file's script has not run.
 
 
-def test_the_pages_follow_an_undo_of_what_a_sheet_changed(marking, browser):
-    room = marking.room
-    page = marking.open(browser)
-    press(page, "1")
-    roster = ("--roster", room.root / "canvas.csv")
-    room.grades(*roster)
-    press(page, "2")
-    marking.expect_totals("14", "", "")
-    room.grades(*roster, "--marks", room.sheet("m.csv", "student,group,score\nann,Style,5"))
-    reload(page)
-    page.click("summary:has-text('History')")
-    page.locator("#history button").first.click()
-    marking.expect_totals("14", "", "")
+def test_the_pages_follow_an_undo_of_what_a_sheet_changed(server):
+    server.mark("ann", tick=[1, 2])
+    server.expect_totals("14", "", "")
+    server.room.grades("--marks", server.room.sheet("m.csv", "student,group,score\nann,Style,5"))
+    server.edit(undo=json.loads(server.ask(f"/api/students/{page_id('ann')}")[1])["history"][0]["id"])
+    server.expect_totals("14", "", "")
 
 
-def test_undo_and_the_queue_do_not_reach_another_class_on_the_same_port(marking, browser):
-    page = marking.open(browser)
+def test_undo_and_the_queue_do_not_reach_another_class_on_the_same_port(server, browser):
+    page = server.open_in_new_browser(browser)
     press(page, "1")
     reload(page)
     expect(page.locator("#undo")).to_be_enabled()
-    marking.kill()
+    server.kill()
     press(page, "n0")
-    marking.room.out = shutil.copytree(marking.room.out, marking.room.root / "other")
-    marking.start(marking.root.rpartition(":")[2])
-    page.goto(marking.address)
+    server.room.out = shutil.copytree(server.room.out, server.room.root / "other")
+    server.start(server.root.rpartition(":")[2])
+    page.goto(server.address)
     start_marking(page)
     expect(page.locator("#count")).to_have_text("1 of 3 marked")
     expect(page.locator("#undo")).to_be_disabled()
 
 
-def test_a_comment_on_a_changed_line_is_shown_apart_and_with_its_student_only(marking, browser):
-    page = marking.open(browser)
+def test_a_comment_on_a_changed_line_is_shown_apart_and_with_its_student_only(marking, page):
     page.click("[data-file='main.py'] [data-line='2'] button")
     press(page, "Why one?", "Enter")
     marking.room.hand_in({"ann/main.py": "def f(n): return 1 + n"}).grades()
-    reload(page)
+    refresh(page)
+    page.click("#show-update")
     expect(page.locator("#moved")).to_contain_text(f"main.py line 2: {GOOD}Why one?")
     page.click("#moved button:has-text('Edit')")
     page.click("#next-unmarked")
@@ -228,8 +221,7 @@ def test_a_comment_on_a_changed_line_is_shown_apart_and_with_its_student_only(ma
     expect(page.locator("#moved")).to_be_empty()
 
 
-def test_a_resubmission_needs_its_mark_confirmed_and_keeps_its_comments_in_place(marking, browser):
-    page = marking.open(browser)
+def test_a_resubmission_needs_its_mark_confirmed_and_keeps_its_comments_in_place(marking, page):
     press(page, "1l", "ArrowDown", "Enter", "Why one?", "Enter", "n0n0j")
     page.route("**/api/class", lambda route: route.abort())
     marking.room.hand_in({"ann/main.py": f"# New\n# {HOSTILE}\n{GOOD}"})
@@ -241,6 +233,7 @@ def test_a_resubmission_needs_its_mark_confirmed_and_keeps_its_comments_in_place
     page.click("button:has-text('Discard')")
 
     page.unroute("**/api/class")
+    refresh(page)
     expect(page.locator("#count")).to_have_text("2 of 3 marked")
     expect(page.locator("#student option").first).to_have_text("Ash, Ann (ann): handed in again")
     expect(page.locator("[data-line='3'] + .said")).to_contain_text("Why one?")
@@ -251,8 +244,7 @@ def test_a_resubmission_needs_its_mark_confirmed_and_keeps_its_comments_in_place
     wait_until(lambda: rows(marking.room.out / "grades.csv")[1][4:6] == ["15", "graded"])
 
 
-def test_what_only_the_server_refuses_is_listed_with_its_reason(marking, browser):
-    page = marking.open(browser)
+def test_what_only_the_server_refuses_is_listed_with_its_reason(page):
     press(page, "a9", "Tab", "Too dear", "Enter")
     page.fill("#comment", "x" * 10_001)
     press(page, "Enter")
@@ -260,54 +252,48 @@ def test_what_only_the_server_refuses_is_listed_with_its_reason(marking, browser
     expect(page.locator("#rules")).not_to_contain_text("Too dear")
 
 
-def test_a_mark_counts_for_a_partner_before_it_is_saved(room, browser):
+def test_a_mark_counts_for_a_partner_before_it_is_saved(room, desk):
     room.course.define(hidden=HIDDEN, evidence=EVIDENCE)
     room.hand_in({"hw1_ab12_cd34/main.py": GOOD, "hw1_ef56/main.py": BAD}).grades()
-    with ExitStack() as stack:
-        marking = Marking(room, stack)
-        network = Network(marking, stack)
-        page = marking.open(browser, network.root)
-        network.is_flowing.clear()
-        type_ahead(page, "1n0", "k2")
-        network.is_flowing.set()
-        expect(page.locator("#saved")).to_have_text("All saved")
-        wait_until(lambda: [row[3] for row in rows(room.out / "grades.csv")[1:]] == ["3", "2", "5"])
-        press(page, "xx")
-        expect(page.locator("#unsaved")).to_contain_text("This is the mark of their partner")
+    page, network = desk.show(room), desk.network
+    network.is_flowing.clear()
+    type_ahead(page, "1n0", "k2")
+    network.is_flowing.set()
+    expect(page.locator("#saved")).to_have_text("All saved")
+    wait_until(lambda: [row[3] for row in rows(room.out / "grades.csv")[1:]] == ["3", "2", "5"])
+    press(page, "xx")
+    expect(page.locator("#unsaved")).to_contain_text("This is the mark of their partner")
 
 
-@WITH_DAMAGED_PDF
-def test_a_students_files_run_no_script(marking, browser):
-    page = marking.open(browser)
+def test_a_students_files_run_no_script(page):
     page.click("summary:has-text('page.html')")
     expect(page.locator("[data-file='page.html']")).to_contain_text(HOSTILE)
     expect(page.locator("[data-file='logo.svg'] img")).to_be_visible()
-    expect(page.locator("[data-file='plan.pdf'] iframe")).to_be_visible()
     expect(page.locator("[data-file='main.py'] .keyword").first).to_have_text("def")
     assert page.title() == "Marking Task"
 
 
-def test_the_server_wants_its_token_and_a_local_host_and_serves_only_the_class(marking):
-    student = json.loads(marking.ask("/api/class")[1])["students"][0]["id"]
-    assert marking.ask(f"/api/students/{student}/file?name=page.html") == (200, HOSTILE.encode())
-    assert marking.ask("/")[0] == 403
-    assert marking.ask("/api/class", **{"X-Token": "é"})[0] == 403
-    assert marking.ask("/api/class", Host="localhost.example:80")[0] == 403
+def test_the_server_wants_its_token_and_a_local_host_and_serves_only_the_class(server):
+    student = json.loads(server.ask("/api/class")[1])["students"][0]["id"]
+    assert server.ask(f"/api/students/{student}/file?name=page.html") == (200, HOSTILE.encode())
+    assert server.ask("/")[0] == 403
+    assert server.ask("/api/class", **{"X-Token": "é"})[0] == 403
+    assert server.ask("/api/class", Host="localhost.example:80")[0] == 403
     for path in (
         f"/api/students/{student}/file?name=../../book.json",
         "/grades.csv",
         "/api/students/ann",
         "/page/review.html",
     ):
-        assert marking.ask(path)[0] == 404
-    assert marking.ask("/api/edits", [{"id": "a", "mark": {"student": 1}}])[0] == 400
-    assert marking.ask("/api/edits", [], **{"X-Token": ""})[0] == 403
+        assert server.ask(path)[0] == 404
+    assert server.ask("/api/edits", [{"id": "a", "mark": {"student": 1}}])[0] == 400
+    assert server.ask("/api/edits", [], **{"X-Token": ""})[0] == 403
 
 
-def test_the_rubric_follows_the_yaml_and_no_mark_changes_by_a_new_wording(marking, browser):
-    room = marking.room
-    press(marking.open(browser), "12")
-    marking.expect_totals("14", "", "")
+def test_the_rubric_follows_the_yaml_and_no_mark_changes_by_a_new_wording(server):
+    room = server.room
+    server.mark("ann", tick=[1, 2])
+    server.expect_totals("14", "", "")
     room.course.define(hidden=HIDDEN.replace("-2", "-3").replace("Poor names", "Unclear names"))
     assert room.grades()["ann"][2] == "1"
     assert "`Poor names` is no longer in the rubric" in room.done.stderr

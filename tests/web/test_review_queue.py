@@ -4,8 +4,9 @@ import json
 import random
 import re
 import shutil
-from contextlib import ExitStack
+from copy import copy
 from dataclasses import dataclass, replace
+from functools import cache
 from types import SimpleNamespace
 
 import pytest
@@ -14,7 +15,7 @@ from playwright.sync_api import expect
 from grader.gradebook.output_dir import OutputDir
 from tests.room import GOOD, Class, rows
 from tests.support import Course
-from tests.web.marking import Marking, press, reload, start_marking, type_ahead, wait_until
+from tests.web.marking import Marking, press, refresh, reload, start_marking, type_ahead, wait_until
 from tests.web.network import Fate, Network
 
 STUDENTS = [f"s{number:02}" for number in range(30)]
@@ -24,31 +25,41 @@ RUBRIC = ", ".join(f"{{points: {points}, text: Flaw {-points}}}" for points in L
 ITEMS = ("Style", "Design")
 HIDDEN = "\n".join(f"- {{group: {name}, points: {MAXIMUM}, manual: Neat, rubric: [{RUBRIC}]}}" for name in ITEMS)
 ON_SCREEN = "[document.getElementById('name').textContent, document.getElementById('item').value, score.value]"
+WHOLE_CLASS = pytest.mark.parametrize("size", [30])
 
 
 @pytest.fixture(scope="module")
 def graded(tmp_path_factory):
-    room = Class(Course(tmp_path_factory.mktemp("class")))
-    room.course.define(hidden=HIDDEN)
-    files = {f"{student}/main.py": f"# One\n# Two\n{GOOD}" for student in STUDENTS}
-    room.hand_in(files | {"s29/report.pdf": "%PDF-1.4"}).grades()
-    return room
+    """Return a function that grades the first so many students, once."""
+
+    @cache
+    def grade(size):
+        room = Class(Course(tmp_path_factory.mktemp("class")))
+        room.course.define(hidden=HIDDEN)
+        files = {f"{student}/main.py": f"# One\n# Two\n{GOOD}" for student in STUDENTS[:size]}
+        room.hand_in(files | {f"{STUDENTS[size - 1]}/report.pdf": "%PDF-1.4"}).grades()
+        return room
+
+    return grade
 
 
 @pytest.fixture
-def network(graded, tmp_path):
-    room = SimpleNamespace(out=shutil.copytree(graded.out, tmp_path / "out"), id=graded.course.folder.name)
-    with ExitStack() as stack:
-        yield Network(Marking(room, stack), stack)
+def size():
+    return 5
 
 
 @pytest.fixture
-def page(network, browser):
-    return network.marking.open(browser, network.root)
+def page(desk, graded, size):
+    return desk.show(copy(graded(size)))
+
+
+@pytest.fixture
+def network(desk, page):
+    return desk.network
 
 
 def book_of(network):
-    return OutputDir(network.marking.room.out, network.marking.room.id).read_book()
+    return OutputDir(network.marking.room.out, "task").read_book()
 
 
 def marks(network, item="Style"):
@@ -71,15 +82,16 @@ def all_saved(page):
     expect(page.locator("#saved")).to_have_text("All saved")
 
 
+@WHOLE_CLASS
 def test_thirty_students_are_marked_by_typing_ahead_of_a_slow_server(network, page):
     network.delay = 0.25
     for number, student in enumerate(STUDENTS):
-        type_ahead(page, f"s{number + 11}", "Enter", f"cFor {student}", "Enter", "n")
+        type_ahead(page, f"s{number + 11}", "Enter", f"c{student}!", "Enter", "n")
     all_saved(page)
-    assert marks(network) == {student: (number + 11, f"For {student}") for number, student in enumerate(STUDENTS)}
+    assert marks(network) == {student: (number + 11, f"{student}!") for number, student in enumerate(STUDENTS)}
 
     def feedback_is_written():
-        return all(f"For {student}" in network.marking.feedback(student) for student in STUDENTS)
+        return all(f"{student}!" in network.marking.feedback(student) for student in STUDENTS)
 
     wait_until(feedback_is_written)
     assert [row[0] for row in rows(network.marking.room.out / "marks.csv") if row[1] == "Style"] == []
@@ -87,9 +99,9 @@ def test_thirty_students_are_marked_by_typing_ahead_of_a_slow_server(network, pa
     type_ahead(page, "s1", "Enter", "cOne too many", "Enter", "7x")
     expect(page.locator("#remark")).to_have_text("Everybody has a mark for Style.")
     all_saved(page)
-    assert marks(network)["s29"] == (40, "For s29")
+    assert marks(network)["s29"] == (40, "s29!")
     press(page, "Escape", "1")
-    assert marks(network)["s29"] == (39, "For s29")
+    assert marks(network)["s29"] == (39, "s29!")
 
 
 def test_keys_typed_while_a_save_fails_slowly_reach_their_students(network, page):
@@ -109,7 +121,7 @@ def test_a_hung_save_and_a_half_typed_comment_survive_a_reload(network, page):
     wait_until(lambda: network.hung)
     reload(page)
     expect(page.locator("#unsaved li")).to_contain_text(["s01, Stylecomment “Half”", "s00, Styletick “Flaw 3”"])
-    expect(page.locator("#count")).to_have_text("1 of 30 marked")
+    expect(page.locator("#count")).to_have_text("1 of 5 marked")
     network.fates.clear()
     type_ahead(page, "2")
     expect(page.locator("#unsaved li")).to_have_count(1)
@@ -119,7 +131,10 @@ def test_a_hung_save_and_a_half_typed_comment_survive_a_reload(network, page):
     assert marks(network)["s01"] == (48, "Half done")
 
 
-def test_a_hung_save_is_sent_again_and_does_no_harm_when_it_arrives_late(network, page):
+def test_a_hung_save_is_sent_again_and_does_no_harm_when_it_arrives_late(graded, tmp_path, browser, stack):
+    marking = Marking(SimpleNamespace(out=shutil.copytree(graded(5).out, tmp_path / "out")), stack)
+    network = Network(marking, stack)
+    page = marking.open_in_new_browser(browser, network.root)  # Its clock stays replaced.
     network.fates.append(Fate.HUNG)
     page.clock.install()
     type_ahead(page, "3", "31")
@@ -130,7 +145,7 @@ def test_a_hung_save_is_sent_again_and_does_no_harm_when_it_arrives_late(network
     assert marks(network) == {"s00": (49, "")}
 
 
-def test_a_lost_reply_adds_a_line_once_even_across_a_restart_of_the_server(network, page):
+def test_a_lost_reply_adds_a_line_once_even_across_a_restart_of_the_server(network, page, stack):
     network.fates.extend([Fate.REPLY_LOST] + [Fate.LOST] * 1000)
     type_ahead(page, "a-3", "Tab", "Too long", "Enter", ".3n.0")
     wait_until(lambda: len(book_of(network).rubrics["Style"].lines) == 13)
@@ -140,7 +155,8 @@ def test_a_lost_reply_adds_a_line_once_even_across_a_restart_of_the_server(netwo
     expect(page.locator("#saved")).to_have_text("Not saved: The rubric; s00 and 2 more")
     network.marking.start()
     network.fates.clear()
-    network.marking.open_tab(page.context, network.root)  # The old tab takes the new token from it.
+    new_tab = stack.enter_context(page.context.new_page())
+    network.marking.open(new_tab, network.root)  # The old tab takes the new token from it.
     all_saved(page)
     assert [line.text for line in book_of(network).rubrics["Style"].lines[11:]] == ["Flaw 12", "Too long"]
     assert marks(network) == {"s00": (47, ""), "s01": (40, ""), "s02": (45, "")}
@@ -154,9 +170,10 @@ def test_a_change_that_breaks_the_server_does_not_block_the_others(network, page
     wait_until(lambda: marks(network) == {"s01": (48, "")})
 
 
-def test_a_refused_score_does_not_come_back_with_a_tick(network, page, browser):
-    press(network.marking.open(browser), "s30", "Enter")
+def test_a_refused_score_does_not_come_back_with_a_tick(network, page):
+    press(page)
     network.is_flowing.clear()
+    network.marking.mark("s00", score="30")
     type_ahead(page, "s41", "Enter", "2")
     network.is_flowing.set()
     expect(page.locator("#unsaved li")).to_contain_text(["score 41. Somebody else", "tick “Flaw 2”. It follows"])
@@ -169,9 +186,9 @@ def test_a_refused_score_does_not_come_back_with_a_tick(network, page, browser):
     assert marks(network) == {"s00": (41, "")}
 
 
-def test_another_markers_change_is_announced_and_not_slipped_under_the_keys(network, page, browser):
-    press(network.marking.open(browser), "1n2")
-    page.evaluate("dispatchEvent(new Event('focus'))")
+def test_another_markers_change_is_announced_and_not_slipped_under_the_keys(network, page):
+    network.marking.mark("s00", tick=[1])
+    refresh(page)
     expect(page.locator("#update")).to_be_visible()
     expect(page.locator("#score")).to_have_value("")
     page.click("#show-update")
@@ -197,7 +214,7 @@ def test_a_bad_score_is_listed_and_does_not_swallow_the_next_keys(network, page)
 
 
 def test_a_tab_sends_a_closed_tabs_queue_but_never_anothers_draft(network, page):
-    other = network.marking.open_tab(page.context, network.root)
+    other = network.marking.open(page.context.new_page(), network.root)
     type_ahead(other, "cHalf a tho")
     reload(page)
     press(page, "1", "c", "Enter")
@@ -207,6 +224,7 @@ def test_a_tab_sends_a_closed_tabs_queue_but_never_anothers_draft(network, page)
     type_ahead(other, "ught", "Enter", "j", "2", "cAnother hal")
     other.close()
     network.fates.clear()
+    refresh(page)
     expect(page.locator("#unsaved")).to_contain_text(
         "comment “Another hal”. It was typed in a tab that has been closed"
     )
@@ -214,10 +232,11 @@ def test_a_tab_sends_a_closed_tabs_queue_but_never_anothers_draft(network, page)
     wait_until(lambda: marks(network) == {"s00": (49, ""), "s01": (48, "")})
 
 
-def test_a_duplicated_tab_does_not_inherit_a_draft(network, page):
+def test_a_duplicated_tab_does_not_inherit_a_draft(network, page, stack):
     type_ahead(page, "cHalf a tho")
     with page.context.expect_page() as opened:
         page.evaluate("void open(location.href)")  # Like "Duplicate", this copies sessionStorage.
+    stack.callback(opened.value.close)
     expect(opened.value.locator("#name")).to_have_text("s00")
     press(opened.value, "F2", "c", "Enter", "1")
     assert marks(network) == {"s00": (49, "")}
@@ -235,7 +254,7 @@ def test_a_comment_alone_or_an_unticked_line_marks_nobody(network, page):
     press(page, "cSee me", "Enter", "j11", "k")
     assert marks(network) == {"s00": (None, "See me")}
     reload(page)
-    expect(page.locator("#count")).to_have_text("0 of 30 marked")
+    expect(page.locator("#count")).to_have_text("0 of 5 marked")
     expect(page.locator("#remark")).to_contain_text("Not marked yet")
     press(page, "kn", "2n")
     expect(page.locator("#name")).to_have_text("s01")
@@ -252,11 +271,10 @@ def test_an_adjustment_is_shown_and_goes_when_the_score_is_emptied(network, page
 
 
 @pytest.mark.parametrize(("ahead", "later"), [("u", "u"), ("uu", "")])
-def test_undo_stops_at_a_refused_one(network, page, browser, ahead, later):
+def test_undo_stops_at_a_refused_one(network, page, ahead, later):
     press(page, "1n2")
-    other = network.marking.open(browser)
-    press(other, "k3")
     network.is_flowing.clear()
+    network.marking.mark("s01", tick=[3])
     type_ahead(page, ahead)
     network.is_flowing.set()
     expect(page.locator("#unsaved")).to_contain_text("s01, Styleundo. That has been changed again")
@@ -411,6 +429,7 @@ class Model:
 
 
 @pytest.mark.parametrize("seed", [1, 2, *(pytest.param(seed, marks=pytest.mark.lengthy) for seed in range(3, 13))])
+@WHOLE_CLASS
 def test_random_keys_give_what_the_model_says_whatever_the_network_does(network, page, seed):
     chance = random.Random(seed)
     model = Model(chance)
