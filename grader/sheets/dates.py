@@ -110,6 +110,9 @@ def _possible_days(text: str, due: datetime | None) -> set[date]:
             if found["year"]:
                 days.add(date(2000 + int(found["year"]) % 100, month, day))
             elif due:
-                months_ahead = month - due.month + (day - due.day) / 31
-                days.add(date(due.year - round(months_ahead / 12), month, day))
+                distances = {
+                    year: abs(date(year, month, 1) + timedelta(day - 1) - due.date())
+                    for year in (due.year - 1, due.year, due.year + 1)
+                }
+                days.add(date(min(distances, key=distances.__getitem__), month, day))
     return days

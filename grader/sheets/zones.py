@@ -13,8 +13,8 @@ _OFFSET = re.compile(r"z|utc|gmt|(?:utc|gmt)?(?P<sign>[-+])(?P<hours>[01]?\d)(?:
 def parse_zone(name: str, time: datetime, policy: Policy) -> timezone:
     """Return the offset that a lower-case offset, IANA name or abbreviation means at the naive `time`.
 
-    An abbreviation must be one of the course's own zone, and means its clock on that day, as people write EST all year.
-    Raise ValueError for any other.
+    An abbreviation means a zone's clock on that day, as people write EST all year. Raise ValueError unless the course's
+    own zone has it, or all zones that have it agree.
     """
     if found := _OFFSET.fullmatch(name):
         offset = timedelta(hours=int(found["hours"] or 0), minutes=int(found["minutes"] or 0))
@@ -22,9 +22,8 @@ def parse_zone(name: str, time: datetime, policy: Policy) -> timezone:
     if name in _zones_by_name():
         zones = [_zones_by_name()[name]]
     else:
-        guessed = possible_zones(policy.due, None) if policy.due and not policy.timezone else []
-        own = [policy.timezone] if policy.timezone else guessed
-        zones = [zone for zone in map(ZoneInfo, own) if name in _abbreviations(zone, time.year)]
+        zones = [zone for zone in _zones_by_name().values() if name in _abbreviations(zone, time.year)]
+        zones = [zone for zone in zones if zone.key == policy.timezone] or zones
     offsets = {zone.utcoffset(time) or timedelta() for zone in zones}
     if len(offsets) != 1:
         raise ValueError(f"It is not clear which time zone `{name.upper()}` is. Write its offset, like -05:00.")

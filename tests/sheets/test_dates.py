@@ -40,6 +40,7 @@ POLICY = Policy(due=at("2027-03-01T22:00:00-05:00"))
         ("2027-03-04 6pm (ET)", "04T18:00-05:00"),
         ("2027-03-04 18:00 EST", "04T18:00-05:00"),
         ("2027-03-04 18:00 Europe/Oslo", "04T18:00+01:00"),
+        ("2027-03-04 18:00 CET", "04T18:00+01:00"),
         ("46450,75", "04T18:00"),
     ],
 )
@@ -62,7 +63,7 @@ def test_a_date_is_read_as_people_and_programs_write_it(text, moment):
         ("4 March midnight", "which time zone"),
         ("2072-03-04", "more than a year"),
         ("2027-03-04 22:00 IST", "which time zone `IST`"),
-        ("2027-03-04 22:00 PT", "which time zone `PT`"),
+        ("2027-03-04 22:00 CST", "which time zone `CST`"),
         ("2027-03-24 22:00 EST", "which time zone `EST`"),
         ("2027-03-04 22:00 maybe", "which time zone `MAYBE`"),
     ],
