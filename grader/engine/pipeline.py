@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -42,7 +42,7 @@ def grade(assignment: str | os.PathLike[str], submission: str | os.PathLike[str]
         return grader.grade(grader.read(Path(submission)), grader.plan(), GradingOptions(evidence=True))
 
 
-class Grader:
+class Grader(AbstractContextManager["Grader"]):
     """Grades submissions to one assignment, and keeps its sandboxes warm from one to the next.
 
     `level` is the isolation level. `slots` is how many cases run at once, by default one for each core. Student code
@@ -61,9 +61,6 @@ class Grader:
         self.slots = slots or cores.count()  # Another thread may raise it while cases run.
         self.builder = Builder(assignment, level, private, user, self.slots)
         self._reference: BuiltSubmission | None = None
-
-    def __enter__(self) -> "Grader":
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -100,25 +100,22 @@ class ForkClient:
             messages.send(self.control, server_config)
 
     def wait_until_ready(self) -> bool:
-        """Wait for the server's greeting, if it has not come yet. Return False if the server is broken."""
-        if not self.pid and not self.broken:
-            self.control.settimeout(120)
-            greeting, self._folders = self.receive()
-            self.control.settimeout(None)
-            self._accept_greeting(**greeting)
-        return not self.broken
-
-    def _accept_greeting(self, pid: int, traced: bool, can_move_files: bool) -> None:
-        """Record the server's process id and writable folders, and which errors the machine may cause under it."""
-        self.pid, self.traced = pid, traced
+        """Wait for the server's greeting, with its id and writable folders. Return False if the server is broken."""
+        if self.pid or self.broken:
+            return not self.broken
+        self.control.settimeout(120)
+        greeting, self._folders = self.receive()
+        self.control.settimeout(None)
+        self.pid, self.traced = greeting["pid"], greeting["traced"]
         for descriptor in self._folders:
             os.set_inheritable(descriptor, False)
         if self._folders:
             self.scratch = Scratch(*(f"/proc/self/fd/{descriptor}" for descriptor in self._folders))
-        if not traced:
+        if not self.traced:
             self.symptoms |= child.FORK_SYMPTOMS
-        if not can_move_files:
+        if not greeting["can_move_files"]:
             self.symptoms["Invalid cross-device link"] = _CANNOT_MOVE
+        return True
 
     def receive(self) -> tuple[Any, tuple[int, ...]]:
         """Return the server's next message with its descriptors. Raise `GraderError` if the server has failed."""

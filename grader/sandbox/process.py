@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from threading import Event
 from typing import Any, NamedTuple
 
@@ -31,7 +31,7 @@ class ProcessResult(NamedTuple):
     cpu_seconds: float
 
 
-class Process:
+class Process(AbstractContextManager["Process"]):
     """A sandboxed process tree, whose limits are enforced while the caller waits for it.
 
     Its methods raise `GraderError` wherever the machine, and not the code, may have caused what the process did.
@@ -63,9 +63,6 @@ class Process:
         self._sizes = [0, 0]
         self._started = time.monotonic()
         self._clock = Clock(self._started)
-
-    def __enter__(self) -> "Process":
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

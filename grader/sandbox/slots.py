@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Mapping
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
 from threading import Event, Lock
 
@@ -19,7 +19,7 @@ from grader.storage.files import input_chunks
 _OUTPUT_FLAGS = os.O_RDWR | os.O_CREAT | os.O_APPEND
 
 
-class Sandbox:
+class Sandbox(AbstractContextManager["Sandbox"]):
     """Serves one submission at a time. Its processes may read `stage`, and write to their slot's scratch folder."""
 
     def __init__(self, config: SandboxConfig, isolation: Isolation) -> None:
@@ -76,9 +76,6 @@ class Sandbox:
             raise
         self._slots = slots
         self._isolation = isolation
-
-    def __enter__(self) -> "Sandbox":
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

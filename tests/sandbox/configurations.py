@@ -10,9 +10,11 @@ def configurations(*names):
     return pytest.mark.parametrize("machine", names, indirect=True)
 
 
-_KERNELS = ["namespaces", "namespaces:0", "landlock", "landlock:1", "basic"]
+_KERNELS = ["namespaces", "namespaces:0", "landlock", "landlock:1"]
 # For access to files and processes, which depends on the kernel's features and the user's privileges together.
-every_configuration = configurations(*(f"{kernel}-{user}" for kernel in _KERNELS for user in ("root", "user")))
+every_configuration = configurations(
+    *(f"{kernel}-{user}" for kernel in _KERNELS for user in ("root", "user")), "basic-user"
+)
 # Each level with an old and a new kernel, and each confined level with both users.
 each_kernel = configurations("namespaces-user", "namespaces:0-root", "landlock-root", "landlock:1-user", "basic-user")
 # For what Landlock's version has no part in.

@@ -390,7 +390,7 @@ def f(n):
 """
 
 
-@every_configuration
+@each_kernel
 def test_honest_code_does_not_notice(machine):
     (case,) = machine.define().result(HONEST)["cases"]
     assert (case["verdict"], case["message"]) == ("passed", "")

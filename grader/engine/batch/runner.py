@@ -126,8 +126,8 @@ class Batch:
             else:
                 to_grade[key] = items[key]
                 uncached_cases.update(case.key for case in self._plan.cases if not cache.has(case))
-                if self._options.fresh:  # A run that is stopped must not go on from the old records.
-                    self._store.delete(key)
+                if self._options.fresh and records:  # A run that is stopped must not go on from the old records.
+                    self._store.replace(key, {})
         if to_grade:
             to_run = [case for case in self._plan.cases if case.key in uncached_cases]
             plan = self._grader.with_answers(self._plan, to_run)

@@ -38,9 +38,6 @@ class RecordStore:
         """Make these the only cached records of the submission with this digest."""
         write_file(self._path(submission), _encode_line(submission, records), durable=False)
 
-    def delete(self, submission: str) -> None:
-        self._path(submission).unlink(missing_ok=True)
-
     def prune(self, submissions: Collection[str]) -> None:
         """Delete the file of every submission that is not among `submissions`."""
         for path in self._folder.glob(f"*{_SUFFIX}"):
