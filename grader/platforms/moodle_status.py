@@ -9,7 +9,7 @@ from grader.model.normalization import normalize_text
 from grader.model.people import RosterEntry
 from grader.model.policy import Policy
 from grader.model.time_ranges import SECOND, DelayRange, TimeRange
-from grader.sheets.dates import parse_date
+from grader.sheets.dates import DateParser
 
 _UNITS = {
     "year": timedelta(days=365),
@@ -86,5 +86,5 @@ def _parse_delay(text: str) -> tuple[timedelta, timedelta]:
 def _parse_time(text: str, policy: Policy) -> datetime | None:
     """Parse a worksheet's time, or return None. The downloader's time zone is taken to be the course's."""
     with suppress(ValueError):
-        return parse_date(text, policy if policy.zone else policy._replace(timezone="UTC"), needs_time=True)
+        return DateParser(policy if policy.zone else policy._replace(timezone="UTC")).parse(text, needs_time=True)
     return None

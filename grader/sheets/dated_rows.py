@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 from grader.model.errors import Location
 from grader.model.normalization import normalize_text
-from grader.model.policy import Policy
 from grader.model.scheme import Scheme
 from grader.sheets import assignment_column, tables
 from grader.sheets.columns import STUDENT_HEADINGS
-from grader.sheets.dates import is_date, parse_date
+from grader.sheets.dates import DateParser
 
 _OPTIONAL = {
     assignment_column.NAME: (*assignment_column.SYNONYMS, "lab", "task", "exercise"),
     "time": ("due time", "time due", "time of day", "submission time", "time submitted"),
     "time zone": ("timezone", "zone", "tz"),
 }
+_FRACTION = re.compile(r"0[.,]\d+")
 _MIDNIGHT = re.compile(r"[ T]0?0:00(:00)?$")  # which a spreadsheet may add to a date
 
 
@@ -48,7 +48,8 @@ def read_dated_rows(
     table = tables.read_table(path, ("student", date), list(_OPTIONAL), prose=[date], synonyms=synonyms)
     warnings += table.warnings
     rows = [row for row in table.records if row.cells[date] or row.cells["time"]]
-    _reject_second_date_column(table, column, scheme.policy)
+    parser = DateParser(scheme.policy, (row.cells[date] for row in rows))
+    _reject_second_date_column(table, column, parser)
     if not rows:
         warnings.append(f"{path} has no dates, so it has no effect.")
     rows = assignment_column.filter_rows(table, rows, scheme, warnings)
@@ -58,23 +59,25 @@ def read_dated_rows(
         cells = row.cells
         if not cells[date]:
             raise ValueError("This row has a time of day, but no date.")
+        if _FRACTION.fullmatch(cells["time"]):
+            raise ValueError(f"`{cells['time']}` could be a time or a fraction of a day. Write it like 18:00.")
         time = None
         if normalize_text(cells[date]) != "none":
             day = _MIDNIGHT.sub("", cells[date]) if cells["time"] else cells[date]
-            time = parse_date(f"{day} {cells['time']} {cells['time zone']}".strip(), scheme.policy, column.needs_time)
+            time = parser.parse(" ".join(filter(None, [day, cells["time"], cells["time zone"]])), column.needs_time)
         return DatedRow(row.where, find_student(cells["student"]), time)
 
     return tables.parse_each(rows, parse_row)
 
 
-def _reject_second_date_column(table: tables.Table, column: DateColumn, policy: Policy) -> None:
+def _reject_second_date_column(table: tables.Table, column: DateColumn, parser: DateParser) -> None:
     """Raise AuthorError if a column that is not read has other dates, like `new due date` beside `due`."""
     sheet = table.sheet
     chosen = table.columns[column.headings[0]]
     for index, heading in enumerate(sheet.headings):
         if index in table.columns.values() or not column.conflicting.match(heading):
             continue
-        if any(row[index] != row[chosen] and is_date(row[index], policy) for _, row in sheet.body()):
+        if any(row[index] != row[chosen] and parser.is_date(row[index]) for _, row in sheet.body()):
             first, second = sheet.header[chosen].strip(), sheet.header[index].strip()
             text = f"Both `{first}` and `{second}` have dates. Remove one, and name the other `{column.headings[0]}`."
             raise sheet.header_error(text)

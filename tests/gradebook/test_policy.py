@@ -418,7 +418,7 @@ def test_an_extension_may_have_its_time_in_a_column_of_its_own(gradebook, headin
     ("row", "message"),
     [
         ("ann,2027-03-03 10:00,9:30", "Cannot read"),
-        ("ann,2027-03-03,0.25", "Cannot read"),
+        ("ann,2027-03-03,0.25", "fraction"),
         ("ann,,9:30", "no date"),
     ],
 )

@@ -248,32 +248,30 @@ def test_midnight_is_a_time_of_day_only_where_the_cell_shows_it(save, number_for
     assert values(save(saved(book))) == [["ann", text, ""]]
 
 
+def test_an_ods_file_has_percentages_and_merged_cells_too(save):
+    share = {"office:value-type": "percentage", "office:value": 0.8}
+    rows = [
+        ["student", "score", "comment"],
+        ["ann", share | {"table:number-columns-repeated": 2}],
+        ["bo", share | {"table:number-rows-spanned": 2}, 0.8],
+        ["cy"],
+        ["di", 0.8],
+    ]
+    expected = [["ann", "80%", "80%"], ["bo", "80%", "0.8"], ["cy", "80%", ""], ["di", "0.8", ""]]
+    assert values(save(ods(rows))) == expected
+
+
 @pytest.mark.parametrize(
-    "cell", [{"office:value-type": "percentage", "office:value": 0.8}, {"table:number-rows-spanned": 2}]
+    ("result", "is_computed", "text"),
+    [("", False, "=2-2"), ("0", False, "=2-2"), ("0", True, "0"), ("4", False, "4")],
 )
-def test_an_ods_file_with_a_percentage_or_merged_rows_is_refused(save, cell):
-    with pytest.raises(UsageError, match="percentages, or cells that are merged"):
-        read(save(ods([["student", "score"], ["ann", cell]])))
-
-
-def with_formula(result, is_computed):
+def test_a_formula_without_a_result_is_neither_empty_nor_zero(save, result, is_computed, text):
     book = workbook(Marks=[["student", "score"], ["ann", "=2-2"]])
     book.calculation.fullCalcOnLoad = not is_computed
     with zipfile.ZipFile(io.BytesIO(saved(book))) as source, zipfile.ZipFile(buffer := io.BytesIO(), "w") as copy:
         for name in source.namelist():
             copy.writestr(name, re.sub(rb"<v ?/>|<v></v>", f"<v>{result}</v>".encode(), source.read(name)))
-    return buffer.getvalue()
-
-
-@pytest.mark.parametrize(("result", "is_computed"), [("0", True), ("4", False)])
-def test_a_formula_gives_its_saved_result(save, result, is_computed):
-    assert values(save(with_formula(result, is_computed))) == [["ann", result, ""]]
-
-
-@pytest.mark.parametrize("placeholder", ["", "0"])
-def test_a_formula_without_a_result_is_neither_empty_nor_zero(save, placeholder):
-    with pytest.raises(UsageError, match="the formula in B2 has no result"):
-        read(save(with_formula(placeholder, is_computed=False)))
+    assert values(save(buffer.getvalue())) == [["ann", text, ""]]
 
 
 def test_the_tab_with_the_headings_is_read_and_the_others_are_named(save):
