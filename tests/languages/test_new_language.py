@@ -76,7 +76,7 @@ def test_verify(installed):
 
 
 def test_doctor(installed, monkeypatch):
-    monkeypatch.delitem(registry._BUILT_IN, "java")  # Its self-test is slow.
+    monkeypatch.setattr("grader.languages.java.Java.sample", None)  # Its self-test is slow.
     done = cli("doctor")
     assert "- stack: it has no self-test" in done.stdout
     assert "✓ python" in done.stdout
