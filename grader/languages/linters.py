@@ -17,12 +17,11 @@ from grader.model.observation import Stop
 from grader.sandbox import Isolation, Launch, Sandbox, SandboxConfig
 from grader.sandbox.child import PYTHON
 
-# What the script that pip installs would do. The folder of the packages is its first argument.
-_SCRIPT = """import sys
-sys.path.append(sys.argv.pop(1))
-sys.argv[0] = {name!r}
-from {module} import {first}
-sys.exit({attribute}())
+# What the script that pip installs would do. Its first arguments are the packages' folder, its function and its name.
+_SCRIPT = """import pkgutil, sys
+_, folder, function, *sys.argv = sys.argv
+sys.path.append(folder)
+sys.exit(pkgutil.resolve_name(function)())
 """
 
 
@@ -87,10 +86,8 @@ class Linters:
         sandbox = Sandbox(SandboxConfig({"PYTHONDONTWRITEBYTECODE": "1"}, tuple(packages)), isolation)
         for package in packages:
             link_or_copy(package, sandbox.stage / package.name)
-        script = _SCRIPT.format(
-            name=point.name, module=point.module, first=point.attr.split(".")[0], attribute=point.attr
-        )
-        return _Linter(sandbox, (*PYTHON, "-c", script, str(sandbox.stage)))
+        function = f"{point.module}:{point.attr}"
+        return _Linter(sandbox, (*PYTHON, "-c", _SCRIPT, str(sandbox.stage), function, point.name))
 
 
 def installed_version(name: str) -> str:

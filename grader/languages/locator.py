@@ -114,6 +114,7 @@ def _demote_helpers(
     used.discard(PurePosixPath(wanted).stem)
 
     def is_helper(each: FileCandidate) -> bool:
+        """Return whether a candidate only helps the entry, and cannot be it."""
         lacks_all = bool(asked and not each.defined and each.likeness != EXACT)
         return lacks_all or template.has_other_use(each.path, wanted) or PurePosixPath(each.path).stem in used
 

@@ -118,6 +118,7 @@ class Python(Language):
         asked = {name.partition(".")[0] for name in assignment.api.entry_names}
 
         def defines(path: str) -> int:
+            """Count the names of `api` that a file seems to define."""
             return len(asked.intersection(_guess_defined_names(path, submission.files[path])))
 
         return choose_entry(submission.files, entry.file, len(asked), defines, _SUFFIXES, Template(assignment, entry))

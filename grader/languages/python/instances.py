@@ -113,6 +113,7 @@ class InstanceFactory:
             yield Instance(process, limits, StepOutcome())
 
     def _start_harness(self, conditions: RunSettings, limits: Limits, slot: int) -> Process:
+        """Start a harness that waits for its `load` request, in a working folder with the case's files."""
         files = case_files(self.working, conditions.files)
         return self._sandbox.slot(slot).start(harness_launch("calls", self._sandbox), limits, files)
 
@@ -145,5 +146,6 @@ class InstanceFactory:
         return frozenset(conditions.files.items()), self._loading_limits(conditions)
 
     def _failure_finder(self, conditions: RunSettings, slot: int) -> LoadFailureFinder:
+        """Return what finds the statements that fail when the code loads for a case with these settings."""
         start = partial(self._start_harness, conditions, self._loading_limits(conditions), slot)
         return LoadFailureFinder(start, self._modules, self._assignment)

@@ -110,6 +110,7 @@ class ModuleFinder:
 
 
 def _imported_paths(name: str, module: Module) -> list[str]:
+    """Return the full dotted paths that the module called `name` imports."""
     return [path for _, path, _ in find_imports(module.tree, name, module.file.endswith("__init__.py"))]
 
 

@@ -163,6 +163,7 @@ class PythonRunner(Runner):
             environment.stage_interpreter(self._stage)
 
     def _pack(self, needed: Mapping[str, Module]) -> bytes:
+        """Return the compiled modules as the bytes that the harness loads."""
         packages = [str(self._stage / "packages")] if self._packages else []
         return bytecode.pack(self._module, needed, self.assignment.api, packages)
 

@@ -40,6 +40,7 @@ class ForkInstance(Instance):
         self._end()
 
     def _end(self) -> tuple[Stop | None, float]:
+        """End the case's fork, once only. Return any exceeded limit, and the case's CPU time."""
         self._ending = self._ending or self._forking.end_case()
         return self._ending
 

@@ -88,6 +88,7 @@ def words(text: str) -> set[str]:
     """
 
     def code_or_blank(found: re.Match[str]) -> str:
+        """Return a matched string as it is if it may hold code, and a space for a comment or a docstring."""
         is_formatted = "f" in text[max(found.start() - 2, 0) : found.start()].lower()
         is_code = found["short"] or found["open"] is not None or (found["long"] and is_formatted)
         return found[0] if is_code else " "

@@ -45,6 +45,7 @@ def _make_semaphores_in_memory(synchronize: "Any") -> None:
     real, mappings = synchronize._multiprocessing.SemLock, []
 
     def make(kind: int, value: int, max_value: int, name: str, unlink: bool) -> object:
+        """Create a semaphore as usual or, if that is denied, in anonymous shared memory."""
         try:
             return real(kind, value, max_value, name, unlink)
         except PermissionError:

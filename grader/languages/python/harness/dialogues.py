@@ -48,6 +48,7 @@ def _imitate_terminal() -> None:
 
 
 def _getpass(prompt: str = "Password: ", stream: object = None, *, echo_char: object = None) -> str:
+    """Replace `getpass.getpass`: read the password like any other line."""
     return _input(prompt)
 
 

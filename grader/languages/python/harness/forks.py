@@ -75,6 +75,7 @@ def is_fork_safe(channel: tuple[int, ...]) -> bool:
 
 
 def _prctl(option: int, value: int) -> None:
+    """Set an option of this process with Linux's `prctl`. On other systems, do nothing."""
     if sys.platform == "linux":
         ctypes.pythonapi.prctl(option, ctypes.c_ulong(value))
 
@@ -113,6 +114,7 @@ def _has_children() -> bool:
 
 
 def _peak_memory(whose: int) -> int:
+    """Return the peak memory in bytes of `RUSAGE_SELF` or `RUSAGE_CHILDREN`."""
     return resource.getrusage(whose).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 

@@ -48,6 +48,7 @@ def imports_cleanly(name: str, paths: list[str]) -> bool:
     """Import a package, and return whether it left no thread, file or stream that forks would lack or share."""
 
     def open_resources() -> object:
+        """Return a value that changes if a file or shared memory is opened, or a standard stream is taken."""
         with open("/proc/self/maps", "rb") as maps:
             shared = maps.read().count(b" rw-s ")
         return shared, os.listdir("/proc/self/fd"), os.listdir(), sys.getrefcount(sys.stdin), sys.stdout, sys.stderr

@@ -35,6 +35,7 @@ class StdinStream(io.RawIOBase):
         return len(data)
 
     def _read_typed(self, max_size: int) -> bytes:
+        """Return input that the grader has typed, or nothing if there is none."""
         return b"" if self.source is None else _read(self.source, max_size)
 
     def type(self, data: bytes) -> None:
@@ -72,6 +73,7 @@ def take_channel() -> tuple[int, int]:
 
 
 def _reopen(number: int, path: str, flags: int) -> None:
+    """Make the descriptor `number` refer to the file at `path`."""
     descriptor = os.open(path, flags | BINARY)
     os.dup2(descriptor, number)
     os.close(descriptor)

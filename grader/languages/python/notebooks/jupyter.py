@@ -251,6 +251,7 @@ class _IPythonFinder:
         return None
 
     def exec_module(self, module: "ModuleType") -> None:
+        """Fill a dummy `IPython` module, in which every public name exists."""
         names = vars(module)
         names.update(__getattr__=_inert, __all__=_DISPLAY_NAMES.split(), __version__="9.0.0", version_info=(9, 0, 0))
         names.update(get_ipython=_get_ipython, display=_display)

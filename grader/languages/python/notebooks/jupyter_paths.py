@@ -1,8 +1,7 @@
 """Paths of a student's own computer, or of Colab, lead into the working folder.
 
 This file lies beside a notebook's code as `_notebook_paths.py`, and runs with it, if that code names such a path.
-The functions that take paths are wrapped. `pathlib`, `os.path`, `glob` and `shutil` are built on those. A wrapper asks
-`_outside_parts` whether a path is such a one, and then a `_find` function for its place in the working folder.
+The functions that take paths are wrapped. `pathlib`, `os.path`, `glob` and `shutil` are built on those.
 """
 
 import builtins
@@ -10,19 +9,23 @@ import io
 import os
 import shutil
 import sys
+from collections.abc import Callable
 from contextlib import suppress
-from functools import wraps
+from functools import partial, wraps
+from typing import Any, Literal
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    Finder = Callable[[list[str]], str | None]
-
+# What a function needs at a path: something that exists, that or an expected folder, any folder, or a new place.
+_Need = Literal["existing", "expected", "folder", "new"]
+_NEEDS: dict[tuple[_Need, ...], tuple[str, ...]] = {  # for each path of these functions of `os`
+    ("expected",): ("stat", "lstat", "access"),
+    ("folder",): ("listdir", "scandir", "chdir"),
+    ("existing",): ("chmod", "utime", "remove", "unlink", "rmdir"),
+    ("new",): ("mkdir",),
+    ("existing", "new"): ("rename", "replace"),
+}
 _WORK = os.getcwd()
 _PARENT = os.path.dirname(_WORK)  # It is also the home folder, and that for temporary files.
-_stat, _copyfile = os.stat, shutil.copyfile
+_exists, _copyfile = partial(os.access, mode=os.F_OK), shutil.copyfile  # as they are before being wrapped
 _roots: list[str] = []
 _folders: set[str] = set()
 
@@ -41,16 +44,9 @@ def redirect(roots: list[str], folders: list[str]) -> None:
 
 def _install() -> None:
     """Wrap `open` and the functions of `os` and `shutil` that take paths, so that they redirect outside ones."""
-    finders: dict[tuple[str, ...], list[Finder]] = {  # for each of a function's paths
-        ("stat", "lstat", "access"): [_find_file_or_folder],
-        ("listdir", "scandir", "chdir"): [_find_folder],
-        ("chmod", "utime", "remove", "unlink", "rmdir"): [_find_existing],
-        ("mkdir",): [_find_new],
-        ("rename", "replace"): [_find_existing, _find_new],
-    }
-    for names, finds in finders.items():
+    for needs, names in _NEEDS.items():
         for name in names:
-            setattr(os, name, _wrap(getattr(os, name), finds))
+            setattr(os, name, _wrap(getattr(os, name), *needs))
     _replace_open()
     shutil.copyfile = _copy_file  # type: ignore[assignment]
     if sys.platform == "win32":
@@ -60,10 +56,10 @@ def _install() -> None:
 def _replace_open() -> None:
     """Wrap `open`, also in libraries that hold their own reference, as they may have been preloaded."""
     original = open
-    reading, writing = _wrap(open, [_find_existing]), _wrap(open, [_find_new])
+    reading, writing = _wrap(open, "existing"), _wrap(open, "new")
 
     @wraps(original)
-    def redirected(file: "Any", mode: str = "r", *args: "Any", **keywords: "Any") -> "Any":
+    def redirected(file: Any, mode: str = "r", *args: Any, **keywords: Any) -> Any:
         return (reading if "r" in mode else writing)(file, mode, *args, **keywords)
 
     holders = [vars(module) for module in (builtins, io, *map(sys.modules.get, ("bz2", "tarfile"))) if module]
@@ -73,7 +69,7 @@ def _replace_open() -> None:
         holder.update({name: redirected for name, value in holder.items() if value is original})
 
 
-def _copy_file(source: "Any", target: "Any", **options: bool) -> "Any":
+def _copy_file(source: Any, target: Any, **options: bool) -> Any:
     """Do `shutil.copyfile`, but accept that an outside path has been redirected to the very same file."""
     try:
         return _copyfile(source, target, **options)
@@ -83,17 +79,15 @@ def _copy_file(source: "Any", target: "Any", **options: bool) -> "Any":
         return target
 
 
-def _wrap(function: "Callable[..., Any]", finders: "list[Finder]") -> "Callable[..., Any]":
-    """Return a function that passes each of its first arguments through one of `finders`, if it is an outside path."""
+def _wrap(function: Callable[..., Any], *needs: _Need) -> Callable[..., Any]:
+    """Return `function` with its first arguments redirected if they are outside paths, each by one of `needs`."""
 
     @wraps(function)
-    def call(*args: "Any", **keywords: "Any") -> "Any":
-        changed = [keywords.pop("path")] if not args and "path" in keywords else list(args)
+    def call(*args: Any, **keywords: Any) -> Any:
+        paths = [keywords.pop("path")] if not args and "path" in keywords else list(args)
         if all(value is None for name, value in keywords.items() if name.endswith("dir_fd")):
-            for index, (path, find) in enumerate(zip(changed, finders, strict=False)):
-                if names := _outside_parts(path):
-                    changed[index] = find(names) or path
-        return function(*changed, **keywords)
+            paths[: len(needs)] = map(_redirected, paths, needs)
+        return function(*paths, **keywords)
 
     # Libraries ask these sets what a function can do.
     for supporting in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks, os.supports_effective_ids):
@@ -130,34 +124,12 @@ def _is_computed_from_parent(path: str) -> bool:
     return inner in _folders or not _exists(os.path.dirname(path)) or _exists(os.path.join(_WORK, inner))
 
 
-def _exists(path: str) -> bool:
-    try:
-        _stat(path)
-    except (OSError, ValueError):
-        return False
-    return True
-
-
-def _candidates(names: list[str]) -> list[str]:
-    """Return where an outside path may lie in the working folder, the one that shares the most components first."""
-    return [os.path.join(_WORK, *names[start:]) for start in range(len(names))]
-
-
-def _find_existing(names: list[str]) -> str | None:
-    """Return the file or folder in the working folder that an outside path stands for, or None."""
-    return next(filter(_exists, _candidates(names)), None)
-
-
-def _find_file_or_folder(names: list[str]) -> str | None:
-    """Like `_find_existing`, but a missing folder that the code expects is the working folder."""
-    return _find_existing(names) or (_WORK if names[-1] in _folders else None)
-
-
-def _find_folder(names: list[str]) -> str:
-    """Return the folder that an outside path stands for, or else the working folder."""
-    return _find_existing(names) or _WORK
-
-
-def _find_new(names: list[str]) -> str:
-    """Return where in the working folder to create the file at an outside path."""
-    return next(path for path in _candidates(names) if _exists(os.path.dirname(path)))
+def _redirected(path: object, need: _Need) -> object:
+    """Return the place in the working folder that shares the longest ending with an outside path, or else `path`."""
+    if not (names := _outside_parts(path)):
+        return path
+    places = [os.path.join(_WORK, *names[start:]) for start in range(len(names))]
+    if need == "new":
+        return next(place for place in places if _exists(os.path.dirname(place)))
+    is_folder = need == "folder" or (need == "expected" and names[-1] in _folders)
+    return next(filter(_exists, places), _WORK if is_folder else path)
