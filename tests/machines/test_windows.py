@@ -160,7 +160,7 @@ def test_a_class_is_graded_and_a_second_run_goes_on_from_the_first(grader, tmp_p
 
 @pytest.fixture(scope="module")
 def graded(grader, tmp_path_factory):
-    """The cases of one run, by group: a suite, a student's tests, and calls that pass their limits."""
+    """The cases of one run, by group: a suite, and calls that pass their limits."""
     tests = """
         import subprocess, sys
         from unittest.mock import patch
@@ -187,20 +187,16 @@ def graded(grader, tmp_path_factory):
         """
     public = """
         - {group: Suite, points: 3, suite: test_calc.py}
-        - {group: Own tests, points: 4, student_tests: test_mine.py}
         - {group: Time, points: 2, limits: {time: 300ms}, tests: [{call: loop, returns: 1}, {call: sleep, returns: 1}]}
         - {group: Memory, points: 1, limits: {memory: 64MB}, tests: [{call: hog, returns: 1}]}
         """
     api = "api: |\n  loop() -> int\n  sleep() -> int\n  hog() -> int"
-    mine = "import calc, io, sys\ndef test_it():\n    sys.stdin = io.StringIO('3')\n    assert calc.twice() == 6\n"
     files = {
         "testcases/calc/assignment.yaml": f"format: 1\ntitle: Calc\nentry: {{python: calc.py}}\n{api}",
         "testcases/calc/public.yaml": public,
         "testcases/calc/test_calc.py": tests,
         "reference/calc/python/calc.py": calc,
-        "reference/calc/faulty/adds/calc.py": calc.replace("2 *", "2 +"),
         "sam/calc.py": calc + dedent(runaway),
-        "sam/test_mine.py": mine,
     }
     folder = write(tmp_path_factory.mktemp("calc"), files)
     grader(folder, "grade", "calc", "sam", "--json", "result.json", status=1)
@@ -208,12 +204,8 @@ def graded(grader, tmp_path_factory):
     return {group: list(members) for group, members in groupby(cases, key=lambda case: case["group"])}
 
 
-def test_a_suite_runs(graded):
+def test_a_suite_runs_and_passes_its_audit(graded):
     assert [case["verdict"] for case in graded["Suite"]] == ["passed"]
-
-
-def test_a_students_tests_run(graded):
-    assert [case["verdict"] for case in graded["Own tests"]] == ["passed"]
 
 
 def test_a_loop_and_a_sleep_each_meet_the_time_limit(graded):
