@@ -286,6 +286,14 @@ def test_rules_read_the_code_that_a_notebook_writes_or_runs(course):
     assert "more.ipynb cell 1 line 1" in result.cases[1].message
 
 
+def test_rules_read_a_timed_cell_of_an_exported_notebook(course):
+    rules = "- {group: A, points: 1, rule: {forbid: [while]}}\n- {group: B, points: 1, rule: {recursive: f}}"
+    source = r"get_ipython().run_cell_magic('time', '', 'def f(): g()\ndef g():\n    while 1: f()')"
+    loops, recursion = define(course, public=rules).grade({"lab.py": f"x = 1\n{source}"}).cases
+    assert [where.line for where in loops.feedback.lines] == [2]
+    assert recursion.verdict == "passed"
+
+
 def test_rules_read_a_script_and_know_its_names(course):
     rules = "- {group: A, points: 1, rule: {forbid: [while]}}\n- {group: B, points: 1, rule: {forbid: [math.sqrt]}}"
     files = {"lab.ipynb": notebook("%run tool\nroot(4)"), "tool.py": "from math import sqrt as root\nwhile False: pass"}

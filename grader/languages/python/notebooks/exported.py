@@ -14,6 +14,7 @@ from grader.languages.python import source
 from grader.languages.python.entry import EntryCode, EntryFile
 from grader.languages.python.modules import Module, injected_statement, module_name, namesake_of
 from grader.languages.python.notebooks import outside_paths
+from grader.languages.python.notebooks.magics import RUN_THEIR_BODY
 from grader.languages.python.statements import script_of
 
 _JUPYTER = {"_notebook.py": Path(__file__).with_name("jupyter.py").read_bytes()}
@@ -69,8 +70,15 @@ class ExportedCode(EntryCode):
         return replace(module, statements=statements)
 
     def _compile(self, root: str, whole: bool) -> Module:
-        """Compile the student's own statements, for `module`."""
-        return super().module(root, whole)
+        """Compile the student's own statements. The tree also gets those of cells like `%%time`, for rules to read."""
+        module = super().module(root, whole)
+        for node in list(ast.walk(module.tree)):
+            match node:
+                case ast.Call(ast.Attribute(attr="run_cell_magic"), [ast.Constant(name), _, ast.Constant(str(cell))]):
+                    if name in RUN_THEIR_BODY:
+                        module.tree.body += _statements_on_line(cell, node.lineno)
+        module.tree.body.sort(key=lambda statement: statement.lineno)
+        return module
 
     def _scripts_started_by(self, node: ast.stmt, files: Collection[str]) -> list[str]:
         """Return the module names of those `files` that a statement may start, if it is a `%run`.
@@ -88,3 +96,11 @@ class ExportedCode(EntryCode):
             named = set(_NAMED_IN_STRING.findall(self._text))
             found = [name for name in found if PurePosixPath(name).stem in named] or found
         return [namesake_of(name) if name == self.file else module_name(name) for name in found[:_MAX_SCRIPTS]]
+
+
+def _statements_on_line(code: str, line: int) -> list[ast.stmt]:
+    """Parse `code` as if all of it stood on one `line`. Its nodes keep distinct columns, which identify functions."""
+    tree, _ = source.parse(code)
+    for column, node in enumerate((node for node in ast.walk(tree) if hasattr(node, "lineno")), 1):
+        vars(node).update(lineno=line, end_lineno=line, col_offset=-column)
+    return tree.body

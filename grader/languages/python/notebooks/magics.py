@@ -7,7 +7,7 @@ from typing import NamedTuple
 NOTHING = "..."  # what a magic without an effect becomes. A rule may forbid `pass`.
 
 _CELL_MAGIC = re.compile(r"[ \t]*%%(\w*)(.*)")
-_RUN_THEIR_BODY = ("time", "capture", "prun")
+RUN_THEIR_BODY = ("time", "capture", "prun")
 _ONLY_SHOW = ("timeit", "html", "HTML", "markdown", "latex", "svg", "javascript", "js")
 _CAPTURED = re.compile(r"\s([A-Za-z_]\w*)\s*$")
 _WRITTEN = re.compile(r"""\s*(-a\s+|--append\s+)?["']?(?:\./)?([\w/-]+\.py)["']?\s*""")
@@ -74,7 +74,7 @@ def translate(source: str, variables: Collection[str] = ()) -> Translation:
     lines = source.split("\n")
     for index, line in enumerate(lines):
         if magic := _CELL_MAGIC.match(line):
-            if magic[1] not in _RUN_THEIR_BODY:
+            if magic[1] not in RUN_THEIR_BODY:
                 return _translate_cell_magic(magic[1], magic[2], lines, index)
             name = _CAPTURED.search(magic[2])
             target = f"{name[1]} = " if name else ""
