@@ -62,17 +62,68 @@ def test_a_stream_that_the_code_keeps_leads_where_it_did(suite):
     assert_confirmed(suite, tests, reference, source)
 
 
-def test_a_test_that_runs_doctests_is_not_audited_even_if_the_reference_has_none(suite):
-    tests = """
-        import doctest, calc
-        def load_tests(loader, tests, pattern): return doctest.DocTestSuite(calc)
-        def test_examples(): assert doctest.testmod(calc).failed == 0
-        def test_value(): assert calc.double(1) == 2
+DOCTESTS = """
+        import doctest, io, unittest
+        import calc
+        from calc import double
+
+        EXPECTED = 31415
+
+        def test_module():
+            assert doctest.testmod(calc).failed == 0
+            assert calc.double(1) == 2
+        def test_function(capsys):
+            doctest.run_docstring_examples(calc.double, globals())
+            assert capsys.readouterr().out == ""
+        def test_suite():
+            assert unittest.TextTestRunner(io.StringIO()).run(doctest.DocTestSuite(calc)).wasSuccessful()
+            assert calc.double(1) == 2
         """
-    suite.define(tests, "def double(n): return 2 * n")
-    assert [bool(case.spec.test.why_unaudited) for case in suite.plan().cases] == [True, False]
-    cases = suite.cases('def double(n):\n    """\n    >>> double(2)\n    4\n    """\n    return 2 * n')
-    assert [case.verdict for case in cases.values()] == ["passed", "passed"]
+UNDOCUMENTED = "def double(n): return 2 * n"
+
+
+def test_the_students_doctests_run(suite):
+    source = """
+        import dataclasses, functools
+        SEEN = []
+        class Empty(IndexError): pass
+
+        @functools.cache
+        def double(n):
+            '''
+            >>> n = double(2)
+            >>> n
+            4
+            '''
+            return 2 * n
+
+        @dataclasses.dataclass
+        class Stack:
+            '''
+            >>> SEEN.clear(); Stack(1)
+            Stack(size=1)
+            >>> Stack(0).pop()
+            Traceback (most recent call last):
+            calc.Empty: nothing
+            >>> print(SEEN)
+            [0]
+            >>> next(iter([]))
+            Traceback (most recent call last):
+            StopIteration
+            '''
+            size: int
+            def pop(self):
+                SEEN.append(self.size)
+                raise Empty("nothing")
+        """
+    assert_confirmed(suite, DOCTESTS, UNDOCUMENTED, source)
+
+
+def test_an_example_cannot_reach_the_tests_names(suite):
+    suite.define(DOCTESTS, UNDOCUMENTED)
+    for example in ("EXPECTED", "__import__('sys').modules['test_calc'].EXPECTED"):
+        source = f'def double(n):\n    """\n    >>> {example}\n    31415\n    """\n    return 2 * n'
+        assert suite.cases(source)["test_function"].verdict == "held", example
 
 
 def test_a_program_has_longer_for_the_tests_timeout(suite):

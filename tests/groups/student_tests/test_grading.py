@@ -74,6 +74,31 @@ def test_tests_run_as_they_did_in_the_students_folder(one_fault):
     assert verdicts(result) == ["passed"]
 
 
+def test_causes_metaclasses_identity_and_coroutines_cross(one_fault):
+    more = """
+    import abc, enum
+    class Shape(abc.ABC): pass
+    class Colour(enum.Enum): RED = 1
+    def fail(): raise ValueError from KeyError("key")
+    def same(value): return value
+    async def wait_for(function): return await function()
+    """
+    write(one_fault.reference, {"python/calc.py": CALC + more})
+    tests = """
+        import abc, asyncio, calc, enum, pytest
+        def test_cause():
+            with pytest.raises(ValueError) as caught: calc.fail()
+            assert repr(caught.value.__cause__) == "KeyError('key')"
+        def test_metaclass(): assert isinstance(calc.Shape, abc.ABCMeta) and isinstance(calc.Colour, enum.EnumMeta)
+        def test_identity(): assert calc.same(pair := (1, 2)) is pair
+        async def three():
+            await asyncio.sleep(0)
+            return 3
+        def test_coroutine(): assert asyncio.run(calc.wait_for(three)) == 3
+        """
+    assert one_fault.grade({"test_mine.py": tests}).notes == ()
+
+
 def test_no_valid_test_earns_nothing(one_fault):
     assert "no test file named like test_*.py" in one_fault.grade(CALC).cases[0].message
     result = one_fault.grade({"calc.py": CALC, "test_mine.py": "def test_a(:"})

@@ -48,8 +48,8 @@ def test_the_code_learns_that_a_tests_function_or_dataclass_has_a_default_but_no
         '"args":[["copy",1]],"copies":[[1,"os.system",["true"]]]',
         '"args":[["copy",1]],"copies":[[1,"builtins.bytearray",[99999999999]]]',
         '"args":[["object",0,7]]',
-        '"args":[],"classes":[[0,"m","C",false,[0],[],[],null]]',
-        '"args":[1],"classes":[[0,"m","C",false,[],[],[],null,"set"]]',
+        '"args":[],"classes":[[0,"m","C",false,[0],[],[],"type",null]]',
+        '"args":[1],"classes":[[0,"m","C",false,[],[],[],"type",null,"set"]]',
         '"args":{}',
     ],
 )
@@ -116,7 +116,7 @@ def test_a_string_with_methods_of_its_own_is_no_real_string():
 
 
 def test_a_real_string_cannot_claim_operators():
-    classes = '"classes":[[0,"m","C",false,[],["__radd__"],[],null,"str"]]'
+    classes = '"classes":[[0,"m","C",false,[],["__radd__"],[],"type",null,"str"]]'
     with Pair() as pair, pytest.raises(BadMessage):
         pair.tests.lines.put(f'{{"op":"return","args":[["object",1,0]],{classes}}}')
         pair.tests.receive()

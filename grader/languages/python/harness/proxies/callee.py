@@ -61,6 +61,7 @@ class Callee(Peer):
             self.services |= {
                 "source": _get_source,
                 "execute": _execute,
+                "example": _run_example,
                 "run": _run_with_runpy,
                 "start": self._start_process,
             }
@@ -195,6 +196,17 @@ def _execute(code: bytes, namespace: dict[str, Any], local_names: dict[str, Any]
     """Run marshalled code in these namespaces, for a test's `exec` or `eval`, and return its value."""
     namespace.setdefault("__builtins__", builtins)
     return eval(marshal.loads(code), namespace, local_names)
+
+
+def _run_example(code: bytes, namespace: dict[str, Any]) -> Exception | None:
+    """Run a doctest example, and return what it raises: to `doctest` that is a result like any other."""
+    try:
+        _execute(code, namespace, None)
+    except MemoryError:
+        raise
+    except Exception as error:
+        return error
+    return None
 
 
 def _run_with_runpy(function: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:

@@ -158,8 +158,8 @@ class Caller(Peer):
         return error
 
     def split_exception(self, error: BaseException) -> list[Any]:
-        """Return an exception's parts. Of a test's failure send none, as its message has the expected value."""
-        return ["", (), ()] if is_failure(error) else super().split_exception(error)
+        """Return an exception's parts without its cause. Of a test's failure send none: they show what it expects."""
+        return ["", (), (), None] if is_failure(error) else [*super().split_exception(error)[:3], None]
 
 
 def _operator_family(name: str) -> str:

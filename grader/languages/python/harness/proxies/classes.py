@@ -2,6 +2,7 @@
 
 import sys
 import types
+from abc import ABCMeta
 from collections import namedtuple
 from collections.abc import Callable, Generator, Sequence
 from typing import Any, NamedTuple
@@ -41,7 +42,7 @@ _NEVER_FORWARDED = frozenset(
     _dunder_names("array_interface array_struct array_ufunc array_function array_wrap array_prepare array_finalize")
 )
 _LOCAL_ON_OBJECTS = SPECIAL_METHODS | frozenset(_dunder_names("class reduce reduce_ex copy deepcopy dir"))
-_LOCAL_ON_CLASSES = frozenset([*_dunder_names("name qualname module class subclasses weakref mro_entries copy"), "mro"])
+_LOCAL_ON_CLASSES = frozenset([*_dunder_names("name qualname module subclasses weakref mro_entries copy"), "mro"])
 _LOCAL_ON_MODULES = frozenset(_dunder_names("name spec loader package path file cached class"))
 _class_attribute = type.__getattribute__
 
@@ -123,6 +124,8 @@ class ProxyType(_RemoteAttributes, type):
         """Return an attribute of the remote class, except those that Python needs to find here."""
         if name in _LOCAL_ON_CLASSES or not peer_of(cls).is_proxy(cls):
             return _class_attribute(cls, name)
+        if name == "__class__":
+            return _class_attribute(cls, "_shown_metaclass") or type(cls)
         if name == "__mro__":
             return tuple([each for each in _class_attribute(cls, name) if each not in (Proxy, _RemoteAttributes)])
         if name == "__dict__" and (sys._getframe(1).f_globals.get("__name__") in _ABC_MODULES):
@@ -222,6 +225,7 @@ class ClassDescription(NamedTuple):
     bases: list[int]
     specials: list[str]  # as from `list_special_methods`
     class_specials: list[str]  # of its metaclass, like an enum's `__iter__`
+    metaclass: str  # its name
     fields: list[str] | None  # of a named tuple
     real_base_name: str = ""  # see `subclasses`
 
@@ -272,8 +276,10 @@ def build_class(
     `bases` are proxy classes, or real classes for an exception or a time zone. `isinstance` takes its instances for the
     `imitated` type. `markers` only appear in its MRO.
     """
+    metaclasses = {"ABCMeta": ABCMeta, "EnumType": getattr(sys.modules.get("enum"), "EnumType", None)}
     members: dict[str, Any] = {
         "_peer": peer,
+        "_shown_metaclass": metaclasses.get(description.metaclass),
         "__module__": description.module,
         "__qualname__": description.qualified_name,
     }

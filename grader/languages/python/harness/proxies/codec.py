@@ -28,6 +28,7 @@ class MessageEncoder:
         self._finished = 0
         self._table: list[Any] = []
         self._classes: list[Any] = []
+        self._identity_numbers: list[int] = []
 
     def add_changed_values(self) -> None:
         """Have the message carry each shared value that has changed since the other end saw it."""
@@ -40,6 +41,14 @@ class MessageEncoder:
     def _add_contents(self, value: object) -> None:
         """Have the message carry the items of an object whose proxy is a real list or dict."""
         self._pending.append((self._shared.next_number(), _CONTENTS, [value, *self._local.contents.take(value)]))
+
+    def keep_identity(self, values: Sequence[Any]) -> None:
+        """Register the immutable copies among these encoded values, so that they come back as the same objects."""
+        for value in values:
+            name = find_codec_key(type(value)) if id(value) in self._numbers else ""
+            if name and not _can_change(name):
+                self._identity_numbers.append(self._numbers[id(value)])
+                self._shared.note(self._identity_numbers[-1], SharedValue(value, name, CODECS[name], ()))
 
     def encode_all(self, values: Sequence[Any]) -> Sequence[Any]:
         """Return the wire form of each value. A sequence of plain scalars is returned as it is."""
@@ -98,7 +107,7 @@ class MessageEncoder:
         """Return the message's tables of classes and copies, to which the encoded values refer."""
         self.finish_pending()
         self._pending.clear()
-        members = {"classes": self._classes, "copies": self._table}
+        members = {"classes": self._classes, "copies": self._table, "keep": self._identity_numbers}
         return {name: member for name, member in members.items() if member}
 
     def _split(self, number: int, name: str, value: Any) -> list[Any]:
@@ -140,6 +149,10 @@ class MessageDecoder:
             self._remote.learn(*description)
         if table := {number: (name, parts) for number, name, parts in message.get("copies", ())}:
             self._build(table)
+        for number in message.get("keep", ()):
+            name = table[number][0]
+            if not _can_change(name):
+                self._shared.note(number, SharedValue(self._values[number], name, CODECS[name], ()))
 
     def decode_all(self, values: list[Any]) -> list[Any]:
         """Return the values for a list of wire forms, after showing them to this end's `on_receive`."""

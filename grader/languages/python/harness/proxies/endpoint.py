@@ -41,7 +41,7 @@ class Endpoint(ABC):
 
     @abstractmethod
     def split_exception(self, error: BaseException) -> list[Any]:
-        """Return the text, arguments and attributes of an exception, as far as the other end may see them."""
+        """Return the text, arguments, attributes and cause of an exception, as far as the other end may see them."""
 
     def is_active(self) -> bool:
         """Return whether proxies forward the requests of the code that is running now."""

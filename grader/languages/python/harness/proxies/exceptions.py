@@ -15,10 +15,11 @@ _FIELDS: dict[type[BaseException], str] = {
     NameError: "name",
     AttributeError: "name",
 }
+_MAX_CAUSES = 20
 
 
 def split(error: BaseException) -> list[Any]:
-    """Return an exception's text, arguments and public attributes."""
+    """Return an exception's text, arguments, public attributes and cause."""
     attributes = {name: value for name, value in vars(error).items() if not name.startswith("_")}
     for kind, names in _FIELDS.items():
         for name in names.split() if isinstance(error, kind) else ():
@@ -26,7 +27,7 @@ def split(error: BaseException) -> list[Any]:
                 attributes[name] = value
     attributes = {name: value for name, value in attributes.items() if value is not error}
     args = (error.message, error.exceptions) if isinstance(error, BaseExceptionGroup) else error.args
-    return [_text(error), args, tuple(attributes.items())]
+    return [_text(error), args, tuple(attributes.items()), _cause(error)]
 
 
 def _text(error: BaseException) -> str:
@@ -37,7 +38,15 @@ def _text(error: BaseException) -> str:
         return ""
 
 
-def join(kind: Any, text: str, args: Any, attributes: Any) -> BaseException:
+def _cause(error: BaseException) -> BaseException | None:
+    """Return an exception's cause, or None if the chain of causes is circular or too long."""
+    cause = error.__cause__
+    for _ in range(_MAX_CAUSES):
+        cause = None if cause is None else cause.__cause__
+    return error.__cause__ if cause is None else None
+
+
+def join(kind: Any, text: str, args: Any, attributes: Any, cause: Any) -> BaseException:
     """Build an exception of the class `kind` from the parts that `split` gives.
 
     The class's constructor is not called, as it may not accept the exception's `args`.
@@ -47,6 +56,7 @@ def join(kind: Any, text: str, args: Any, attributes: Any) -> BaseException:
     built_in: Any = next(base for base in kind.__mro__ if type(base) is type and base.__module__ == "builtins")
     error: BaseException = built_in.__new__(kind, *(args if issubclass(kind, BaseExceptionGroup) else ()))
     error.args = args
+    error.__cause__ = cause
     for name, value in attributes:
         if type(name) is not str or name.startswith("_"):
             raise ValueError("not a public attribute")

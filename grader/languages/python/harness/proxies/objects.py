@@ -89,6 +89,7 @@ class LocalObjects(Handles):
             bases=numbers,
             specials=classes.list_special_methods(kind, without=built_in),
             class_specials=classes.list_special_methods(type(kind), without=[type]),
+            metaclass=type(kind).__name__,
             fields=fields,
             real_base_name=real_base.__name__ if real_base else "",
         )

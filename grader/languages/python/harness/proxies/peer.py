@@ -146,8 +146,8 @@ class Peer(Endpoint):
 
     def perform(self, op: str, args: Sequence[Any]) -> Any:
         """Run one operation on a local object, through the guard if there is one, and return its result."""
-        if op == "await":
-            raise TypeError("a coroutine of the test's cannot be awaited through a proxy")
+        if op == "await" and len(args) == 1:
+            return _run_to_end(args[0])
         if op not in OPERATIONS or not args:
             self.fail_on_bad_message()
         return self.guard.perform(op, *args) if self.guard else OPERATIONS[op](*args)
@@ -165,6 +165,7 @@ class Peer(Endpoint):
             encoder.add_changed_values()
         self.on_send(args)
         message: dict[str, Any] = {"op": op, "args": encoder.encode_all(args)}
+        encoder.keep_identity(args)
         encoder.finish_pending()
         if updates := self.updates():
             message["updates"] = encoder.encode(tuple(updates.items()))
@@ -205,3 +206,14 @@ class Peer(Endpoint):
             if number in self.tables.shared.entries:
                 self.tables.shared.forget(number)
         return op, args
+
+
+def _run_to_end(awaitable: Any) -> tuple[Any]:
+    """Run a test's awaitable that the code awaits, and return its result in a tuple. This blocks the event loop."""
+    steps = awaitable.__await__()
+    try:
+        while steps.send(None) is None:
+            pass
+    except StopIteration as end:
+        return (end.value,)
+    raise RuntimeError("a coroutine of the test's that waits for the event loop cannot be awaited through a proxy")

@@ -28,9 +28,9 @@ class SharedValue:
 
     def has_changed(self) -> bool:
         """Return whether the value differs from the snapshot."""
-        if type(self.kind) is ContainerCodec:
+        if isinstance(self.kind, ContainerCodec):
             return not are_identical(self.kind.split(self.value), self.parts)
-        return not _is_same(tuple(self.kind.split(self.value)), tuple(self.parts))
+        return bool(self.kind.update) and not _is_same(tuple(self.kind.split(self.value)), tuple(self.parts))
 
 
 class SharedValues:

@@ -4,7 +4,6 @@ Nothing here may import from `__future__`, as code that is run through `exec` wo
 """
 
 import builtins
-import doctest
 import inspect
 import io
 import marshal
@@ -35,7 +34,6 @@ class ExecutionForwarder:
         """Patch those functions, and add an audit hook that refuses any other way to run the code here."""
         self._forward_programs()
         self._forward_source()
-        doctest.DocTestFinder.find = self._find_no_doctests  # type: ignore[method-assign]
         for name in ("run_path", "run_module"):
             setattr(runpy, name, self._forwarding_runpy(name))
         for name in ("exec", "eval"):
@@ -74,12 +72,6 @@ class ExecutionForwarder:
     def _refuse(self, what: str) -> None:
         """Fail the test for something that the audit cannot allow. `what` continues "The test …"."""
         self._connection.fail(f"The test {what}.")
-
-    def _find_no_doctests(self, *args: object, **keywords: object) -> list[doctest.DocTest]:
-        """Fail a test that looks for doctests, even if the reference has none: a student's code may have some."""
-        if not self._connection.is_collecting:
-            self._refuse("runs doctests, which the audit cannot do")
-        return []
 
     def _forward_programs(self) -> None:
         """Patch `subprocess.Popen` and `os.system` to start programs in the code's sandbox."""

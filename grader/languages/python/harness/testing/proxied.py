@@ -16,6 +16,7 @@ from ..suite_requests import AUDIT_FACTOR, ProxySetup, SuiteRequest
 from . import clocks
 from .connection import CodeConnection
 from .deferred_errors import Failure
+from .doctests import Doctests
 from .forwarder import ExecutionForwarder
 from .plugin import SuitePlugin
 from .proxy_modules import ProxyModules, SolutionModules, load_only_own_files
@@ -50,6 +51,7 @@ class ProxyPlugin(SuitePlugin):
         self.finder.install()
         if not setup.tests_are_students:
             ExecutionForwarder(self._connection, files).install()
+            Doctests(self._connection).install()
             for path in (Path(name) for name in suite.suite_files if name.endswith(".py")):
                 self._connection.patches.watch_assignments(path.read_text(errors="replace"))
             clocks.replace_alarm(self._connection.patches.set_alarm)

@@ -161,7 +161,7 @@ def test_changes_to_arguments():
     shapes.fill(mapping, members, [row])
     assert (members, row) == ({9}, [1])
     assert mapping["new"] is row
-    for value in (row, "some text", 1.5, 10**9):
+    for value in (row, (1, 2), "some text", 1.5, 10**9):
         assert shapes.same(value) is value
 
 
