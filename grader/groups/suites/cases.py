@@ -112,7 +112,7 @@ def _listing(by_number: Mapping[str, Values], group: Group, framework: Framework
 
 
 def _contents(ctx: PlanContext, listing: Listing, texts: Mapping[str, str]) -> dict[str, bytes]:
-    """Return a listing's files, with `texts` in locate_test of some. Hidden groups share one copy of the folder."""
+    """Return a listing's files, with `texts` in place of some. Hidden groups share one copy of the folder."""
     whole = ctx.memoize(listing.files, lambda: files.read_files(ctx.assignment, listing.files))
     return {name: texts[name].encode() if name in texts else data for name, data in whole.items()}
 

@@ -10,10 +10,13 @@ import json
 import re
 import threading
 import types
+from unittest import mock
 
 import pytest
 
+from grader.languages.python.harness.proxies.folder_sync import WRITING, SyncedFolder
 from tests.languages.python.harness.peers import BadMessage, Pair
+from tests.support import write
 
 
 def test_the_code_can_copy_and_wrap_what_a_test_gives_it():
@@ -57,6 +60,16 @@ def test_a_forged_message_is_refused(members):
     with Pair() as pair, pytest.raises(BadMessage):
         pair.tests.lines.put(f'{{"op":"return",{members}}}')
         pair.tests.receive()
+
+
+def test_files_are_synced_while_a_test_has_replaced_open(tmp_path):
+    ours, theirs = (SyncedFolder(str(tmp_path / name), bool, WRITING) for name in ("ours", "theirs"))
+    ours.watch()
+    write(tmp_path, {"ours/data.txt": "real"})
+    with mock.patch("builtins.open", mock.mock_open(read_data=b"mocked")) as replaced:
+        theirs.apply(ours.changes())
+    assert (tmp_path / "theirs/data.txt").read_text() == "real"
+    replaced.assert_not_called()
 
 
 def test_the_code_cannot_name_a_function_of_the_tests_process():

@@ -22,6 +22,7 @@ STARTING = frozenset(["os.system", "os.fork", "os.posix_spawn", "os.spawn", "sub
 # A file's times are coarse, so one that was written this recently may change again without their showing it.
 _UNSETTLED = 100  # ms
 _FOLDER = (-1, 0, 0o755)
+_open = open  # A test may replace the built-in with a mock.
 
 
 class SyncedFolder:
@@ -134,7 +135,7 @@ class SyncedFolder:
     def _read(self, name: str) -> bytes:
         """Return a file's contents, or nothing if it cannot be opened."""
         try:
-            with open(self._path(name), "rb") as file:
+            with _open(self._path(name), "rb") as file:
                 return file.read()
         except OSError:
             return b""
@@ -153,7 +154,7 @@ def _signature(status: os.stat_result) -> tuple[int, int, int]:
 def _write(path: str, data: bytes, mode: int) -> None:
     """Write a file in place, as code may have it open, and give it that mode."""
     makedirs(path.rpartition(os.sep)[0], exist_ok=True)
-    with open(path, "wb") as file:
+    with _open(path, "wb") as file:
         file.write(data)
     if status_of(path).st_mode & 0o777 != mode:
         chmod(path, mode & 0o777)
