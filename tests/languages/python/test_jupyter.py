@@ -294,6 +294,13 @@ def test_rules_read_a_timed_cell_of_an_exported_notebook(course):
     assert recursion.verdict == "passed"
 
 
+def test_rules_read_a_module_that_an_exported_notebook_writes(course):
+    source = r"get_ipython().run_cell_magic('writefile', 'tool.py', 'while False: pass\n')"
+    rule = "- {group: A, points: 1, rule: {forbid: [while]}}"
+    (case,) = define(course, public=rule).grade({"lab.py": f"{source}\nimport tool"}).cases
+    assert "tool.py line 1" in case.message
+
+
 def test_rules_read_a_script_and_know_its_names(course):
     rules = "- {group: A, points: 1, rule: {forbid: [while]}}\n- {group: B, points: 1, rule: {forbid: [math.sqrt]}}"
     files = {"lab.ipynb": notebook("%run tool\nroot(4)"), "tool.py": "from math import sqrt as root\nwhile False: pass"}

@@ -41,14 +41,6 @@ class NotebookCells:
         if any(_UNDERSCORES.search(each.python) for each in self.translations.values()):
             self.parts = [part._replace(lines=_with_saved_output(part.lines)) for part in self.parts]
 
-    def written_modules(self, submitted: Mapping[str, bytes]) -> dict[str, bytes]:
-        """Return the Python files that `%%writefile` leaves, so that they are compiled and read like any other."""
-        files: dict[str, bytes] = {}
-        for written in filter(None, (each.written for each in self.translations.values())):
-            before = files.get(written.path, submitted.get(written.path, b"")) if written.is_appended else b""
-            files[written.path] = before + written.text.encode()
-        return files
-
     def _split(self, file: str, parsed: notebook.Notebook) -> Iterator[CellPart]:
         """Yield the parts of each cell of a notebook: the Python of code cells, and the headings of text cells."""
         for cell in parsed.cells:

@@ -18,6 +18,7 @@ from grader.languages.python.modules import CellLines, Module, Statement, inject
 from grader.languages.python.notebooks import outside_paths
 from grader.languages.python.notebooks.cells import NotebookCells
 from grader.languages.python.notebooks.exported import ExportedCode
+from grader.languages.python.notebooks.magics import written_modules
 from grader.languages.python.statements import as_main, is_main_guard
 from grader.model import notebook
 from grader.model.errors import Location
@@ -33,8 +34,8 @@ class NotebookCode(ExportedCode):
         around = outside_paths.relative_to(entry.path, entry.submitted)
         self._notebook_cells = NotebookCells(entry.name, entry.data, around)
         self._runs_guards = runs_guards
-        self._written = self._notebook_cells.written_modules(around)
         parts, translations = self._notebook_cells.parts, self._notebook_cells.translations
+        self._written = written_modules(translations.values(), around)
         stem = PurePosixPath(entry.script).stem
         self._has_namesake = f"{stem}.py" in around.keys() | self._written.keys() and "/" not in entry.script
         self._cells: list[CellLines] = []

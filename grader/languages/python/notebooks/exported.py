@@ -14,7 +14,7 @@ from grader.languages.python import source
 from grader.languages.python.entry import EntryCode, EntryFile
 from grader.languages.python.modules import Module, injected_statement, module_name, namesake_of
 from grader.languages.python.notebooks import outside_paths
-from grader.languages.python.notebooks.magics import RUN_THEIR_BODY
+from grader.languages.python.notebooks.magics import RUN_THEIR_BODY, translate, written_modules
 from grader.languages.python.statements import script_of
 
 _JUPYTER = {"_notebook.py": Path(__file__).with_name("jupyter.py").read_bytes()}
@@ -41,11 +41,14 @@ class ExportedCode(EntryCode):
             self._prelude += f"; __import__('_notebook_paths').redirect({roots!r}, {folders!r})"
 
     def own_files(self, data: Mapping[str, bytes]) -> dict[str, bytes]:
-        """Add the student's files that the code looks for outside its folder. The assignment's `data` win there."""
+        """Add the modules that the code writes, and files that it seeks outside its folder, where `data` win."""
+        tree = source.parse(self._text)[0] if ".run_cell_magic(" in self._text else ast.Module([], [])
+        cells = [translate(f"%%{name} {options}\n{body}") for _, name, options, body in _cell_magics(tree)]
+        own = super().own_files(data) | written_modules(cells, self._entry.own)
         if not self._outside:
-            return super().own_files(data)
+            return own
         around = outside_paths.relative_to(self._entry.path, self._entry.submitted)
-        files = outside_paths.files_above(around, self._outside) | super().own_files(data)
+        files = outside_paths.files_above(around, self._outside) | own
         if "sys.path" in self._text:
             files = outside_paths.modules_on_path(files, self._outside) | files
         return {name: data.get(posixpath.basename(name), content) for name, content in files.items()}
@@ -72,11 +75,9 @@ class ExportedCode(EntryCode):
     def _compile(self, root: str, whole: bool) -> Module:
         """Compile the student's own statements. The tree also gets those of cells like `%%time`, for rules to read."""
         module = super().module(root, whole)
-        for node in list(ast.walk(module.tree)):
-            match node:
-                case ast.Call(ast.Attribute(attr="run_cell_magic"), [ast.Constant(name), _, ast.Constant(str(cell))]):
-                    if name in RUN_THEIR_BODY:
-                        module.tree.body += _statements_on_line(cell, node.lineno)
+        for line, name, _, body in _cell_magics(module.tree):
+            if name in RUN_THEIR_BODY:
+                module.tree.body += _statements_on_line(body, line)
         module.tree.body.sort(key=lambda statement: statement.lineno)
         return module
 
@@ -96,6 +97,19 @@ class ExportedCode(EntryCode):
             named = set(_NAMED_IN_STRING.findall(self._text))
             found = [name for name in found if PurePosixPath(name).stem in named] or found
         return [namesake_of(name) if name == self.file else module_name(name) for name in found[:_MAX_SCRIPTS]]
+
+
+def _cell_magics(tree: ast.Module) -> list[tuple[int, str, str, str]]:
+    """Return the line, name, options and body of each cell magic in an export, which keeps the cell in a string."""
+    found = []
+    for node in ast.walk(tree):
+        match node:
+            case ast.Call(
+                ast.Attribute(attr="run_cell_magic"),
+                [ast.Constant(str(name)), ast.Constant(str(options)), ast.Constant(str(body))],
+            ):
+                found.append((node.lineno, name, options, body))
+    return found
 
 
 def _statements_on_line(code: str, line: int) -> list[ast.stmt]:

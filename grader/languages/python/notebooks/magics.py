@@ -1,7 +1,7 @@
 """Translating a notebook's cell from IPython's syntax into Python, with every line where it was."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 NOTHING = "..."  # what a magic without an effect becomes. A rule may forbid `pass`.
@@ -95,6 +95,15 @@ def translate(source: str, variables: Collection[str] = ()) -> Translation:
 def shadowed_magics(python: str) -> set[str]:
     """Return the names of magics that this code may give to variables."""
     return set(_SHADOWING.findall(python))
+
+
+def written_modules(cells: Iterable[Translation], submitted: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Return the Python files that `%%writefile` leaves, so that they are compiled and read like any other."""
+    files: dict[str, bytes] = {}
+    for written in filter(None, (cell.written for cell in cells)):
+        before = files.get(written.path, submitted.get(written.path, b"")) if written.is_appended else b""
+        files[written.path] = before + written.text.encode()
+    return files
 
 
 def _translate_cell_magic(name: str, options: str, lines: list[str], index: int) -> Translation:
