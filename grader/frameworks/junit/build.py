@@ -39,7 +39,6 @@ class RunHistory:
 
     fatal: dict[After, set[str]] = field(default_factory=dict)  # the selectors of tests that end the JVM
     unsuspected: set[tuple[str, After]] = field(default_factory=set)  # tests that reach nothing which the audit watches
-    screening: str | None = None  # what the screening found, once it has run
 
 
 class BuiltSuite(NamedTuple):

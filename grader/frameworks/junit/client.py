@@ -46,6 +46,7 @@ class HarnessClient:
         self._hidden = hidden
 
     def end_jvm(self) -> None:
+        """End the slot's JVM, so that the next request starts a new one."""
         self._jvms.end(self._slot)
 
     def ask(self, request: Mapping[str, Any], test: Test, limits: Limits) -> HarnessResponse:

@@ -2,10 +2,8 @@
 
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
 from grader.languages.java.junit import RESOURCES
 
@@ -18,48 +16,36 @@ _SETTING = re.compile(r"(?:^|/)(junit-platform\.properties|META-INF/services/org
 Layout = Mapping[str, str]  # the name of the suite's file that lies at each path of the working folder
 
 
-class _Alias(NamedTuple):
-    name: str  # of a file in the suite
-    path: str  # an end of that name, by which a test may open it
-
-
 def named(files: Mapping[str, bytes], sources: Iterable[str]) -> dict[str, list[str]]:
     """Return the data files that string literals in `sources` name, each with the paths by which they do.
 
     A literal may be the end of a file's path. On a line with none such, it may name a folder, or be the start of a
     file's name that the code completes.
     """
-    by_path, by_folder = _index_aliases(files)
-    found: defaultdict[str, set[str]] = defaultdict(set)
-    for line in {line for source in sources for line in source.split("\n") if '"' in line}:
-        literals = _LITERAL.findall(line)
-        aliases = [alias for text, _ in literals for alias in by_path.get(text, ())]
-        if not aliases:
-            aliases = [alias for text, _ in literals for alias in by_folder.get(text, ())]
-            for text, is_continued in literals:
-                if is_continued and len(text) >= _MIN_PREFIX_LENGTH:
-                    aliases += [alias for path in by_path if _completes(path, text) for alias in by_path[path]]
-        for alias in aliases:
-            found[alias.name].add(alias.path)
-    return {name: sorted(paths) for name, paths in found.items()}
-
-
-def _index_aliases(files: Collection[str]) -> tuple[dict[str, list[_Alias]], dict[str, list[_Alias]]]:
-    """Return every alias of every data file, by its path, and by each of its folders that holds no source."""
+    ends = {name: _ends(name) for name in files if not name.endswith(_CODE)}
+    known = {end for each in ends.values() for end in each}
+    paths, folders, prefixes = set[str](), set[str](), set[str]()
+    for literals in map(_LITERAL.findall, "\n".join(sources).split("\n")):
+        if found := known.intersection(text for text, _ in literals):
+            paths |= found
+        else:
+            folders |= {text for text, _ in literals}
+            prefixes |= {text for text, is_continued in literals if is_continued and len(text) >= _MIN_PREFIX_LENGTH}
     code_folders = {folder for name in files if name.endswith(".java") for folder in PurePosixPath(name).parents}
-    by_path: dict[str, list[_Alias]] = {}
-    by_folder: dict[str, list[_Alias]] = {}
-    for name in files:
-        path = PurePosixPath(name)
-        if path.suffix in _CODE:
-            continue
-        for start in range(len(path.parts)):
-            alias = _Alias(name, "/".join(path.parts[start:]))
-            by_path.setdefault(alias.path, []).append(alias)
-            for folder in path.parents:
-                if folder not in code_folders and folder.parts[start:]:
-                    by_folder.setdefault("/".join(folder.parts[start:]), []).append(alias)
-    return by_path, by_folder
+
+    def is_named(name: str, end: str) -> bool:
+        """Return whether a literal stands for this `end` of a file's path. A folder with sources does not count."""
+        pairs = zip(PurePosixPath(end).parents[:-1], PurePosixPath(name).parents, strict=False)
+        is_in_folder = any(str(short) in folders and whole not in code_folders for short, whole in pairs)
+        return end in paths or is_in_folder or any(_completes(end, prefix) for prefix in prefixes)
+
+    aliases = {name: sorted(end for end in each if is_named(name, end)) for name, each in ends.items()}
+    return {name: each for name, each in aliases.items() if each}
+
+
+def _ends(path: str) -> list[str]:
+    """Return `a/b/c`, `b/c` and `c` for the path `a/b/c`."""
+    return [path.split("/", skipped)[-1] for skipped in range(path.count("/") + 1)]
 
 
 def _completes(path: str, prefix: str) -> bool:
@@ -122,6 +108,7 @@ def folders_at(paths: Iterable[str], placed: Layout) -> frozenset[str]:
 
 
 def _folder(path: str) -> str:
+    """Return the folder of a path, or "." for one at the top."""
     return posixpath.dirname(path) or "."
 
 

@@ -149,10 +149,8 @@ class JUnitRun(SuiteRun):
         """Screen the code. If the test has reached an `equals` or a data file in it, run it again under watch."""
         built = self._built
         info = self._info or audit.record_reference(built)
-        if built.history.screening is None:
-            built.history.screening = audit.screen(built, info)
-        if built.history.screening:
-            return TestOutcome(TestStatus.FAILED, message=built.history.screening)
+        if findings := audit.screen(built, info):
+            return TestOutcome(TestStatus.FAILED, message=findings)
         if (test.id, test.after) in built.history.unsuspected:
             return TestOutcome(TestStatus.PASSED)
         limits = self._limits._replace(time=self._limits.time * _TIME_FOR_AUDIT)

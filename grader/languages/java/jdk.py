@@ -37,8 +37,8 @@ class Jdk(NamedTuple):
 
     @property
     def version(self) -> int:
-        """Return the major version, like 17."""
-        return int(re.split(r"\D", self.release.partition('JAVA_VERSION="')[2] or self.release)[0])
+        """Return the major version, like 17, or 0 if it is unknown."""
+        return int(re.split(r"\D", self.release.partition('JAVA_VERSION="')[2] or self.release)[0] or 0)
 
     def may_have(self, words: Sequence[str]) -> bool:
         """Return whether every word may be the name of a package, a class or a member in the JDK's library.
@@ -99,14 +99,11 @@ def from_javac(javac: str) -> Jdk:
     """Return the JDK that a `javac` program belongs to. Raise `GraderError` if it is too old, or does not work."""
     home = Path(javac).resolve().parents[1]
     release = (home / "release").read_text(errors="replace") if (home / "release").is_file() else ""
-    version = release.partition('JAVA_VERSION="')[2]
-    if not version:  # A launcher that stands for the real one, as on macOS, or a JDK that was repackaged.
+    if 'JAVA_VERSION="' not in release:  # A launcher for the real one, as on macOS, or a JDK that was repackaged.
         process = subprocess.run([javac, "-J-XshowSettings:properties", "-version"], capture_output=True, check=False)
         settings = dict(re.findall(r"(\S+) = (.*\S)", os.fsdecode(process.stderr)))
-        home, version = Path(settings.get("java.home", home)), settings.get("java.version", "")
-        release = version
-    major = re.split(r"\D", version)[0]
-    if not major.isdigit() or int(major) < _MIN_VERSION:
+        home, release = Path(settings.get("java.home", home)), settings.get("java.version", "")
+    if Jdk(home, release).version < _MIN_VERSION:
         raise GraderError(f"{javac} is too old, or does not work. {_HOW_TO_INSTALL}")
     return Jdk(home, release)
 

@@ -60,7 +60,6 @@ final class CallRedirector extends UnitScanner {
     public Void visitMethodInvocation(MethodInvocationTree node, Void nothing) {
         ExpressionTree callee = node.getMethodSelect();
         Element method = element(callee);
-        Element receiver = element(beforeDot(callee));
         String name = qualifiedName(method);
         if (hasRepeatableVersion(method)) {
             changeClass(callee, REPEATABLE_CLASSES.get(name));
@@ -73,8 +72,9 @@ final class CallRedirector extends UnitScanner {
             replace(callee, IN_SUITES.get(name));
         } else if (forSuites && BESIDE_SUITES.containsKey(name)) {
             replace(callee, BESIDE_SUITES.get(name));
-        } else if (forSuites && name.equals("java.util.concurrent.TimeUnit.sleep") && isEnumConstant(receiver)) {
-            replace(callee, SLEEPS + ".in(\"" + receiver.getSimpleName() + "\").sleep");
+        } else if (forSuites && name.equals("java.util.concurrent.TimeUnit.sleep") && beforeDot(callee) != null) {
+            source.edit(start(node), start(node), SLEEPS + ".sleep(");
+            source.edit(end(beforeDot(callee)), start(node.getArguments().get(0)), ", ");
         }
         return super.visitMethodInvocation(node, nothing);
     }
@@ -140,10 +140,6 @@ final class CallRedirector extends UnitScanner {
     /** Returns whether `REPEATABLE_CLASSES` has the method. A `shuffle` that is given a generator needs no other. */
     private static boolean hasRepeatableVersion(Element method) {
         return REPEATABLE_CLASSES.containsKey(qualifiedName(method)) && !method.toString().matches("shuffle.*Random.*");
-    }
-
-    private static boolean isEnumConstant(Element element) {
-        return element != null && element.getKind() == ElementKind.ENUM_CONSTANT;
     }
 
     private static boolean isUnseededConstructor(Element element) {

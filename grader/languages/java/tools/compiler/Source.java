@@ -96,9 +96,14 @@ final class Source extends SimpleJavaFileObject {
 
     /** Queues a replacement, unless it overlaps a queued one. Lines keep their numbers. */
     void edit(int start, int end, String replacement) {
+        editFreely(start, end, replacement + text.substring(start, end).replaceAll("[^\n]", ""));
+    }
+
+    /** Queues a replacement that may add or remove lines, unless it overlaps a queued one. */
+    void editFreely(int start, int end, String replacement) {
         Map.Entry<Integer, Map.Entry<Integer, String>> nearest = edits.ceilingEntry(Math.max(start, end - 1));
         if (nearest == null || nearest.getKey() < start && nearest.getValue().getKey() <= start) {
-            edits.put(start, Map.entry(end, replacement.concat(text.substring(start, end).replaceAll("[^\n]", ""))));
+            edits.put(start, Map.entry(end, replacement));
         }
     }
 

@@ -13,35 +13,25 @@ import javax.lang.model.element.Modifier;
 
 /** Prints the source on standard input as a template: without private members, and with stubs for method bodies. */
 public final class StubPrinter extends UnitScanner {
-    private final StringBuilder output = new StringBuilder();
-    private int copied; // the position up to which the source has been dealt with
-
     private StubPrinter(Analysis parsed) {
         super(parsed);
-        source = parsed.sources.get(0);
     }
 
     public static void main(String[] args) throws Exception {
         String text = new String(System.in.readAllBytes(), StandardCharsets.UTF_8);
-        Analysis parsed = new Analysis(null, List.of(new Source("Main.java", text, Source.Role.STUDENT)));
+        Source source = new Source("Main.java", text, Source.Role.STUDENT);
+        Analysis parsed = new Analysis(null, List.of(source));
         if (!parsed.hasSyntaxErrors) {
-            System.out.write(new StubPrinter(parsed).template().getBytes(StandardCharsets.UTF_8));
+            new StubPrinter(parsed).scanAll();
+            source.applyEdits();
+            System.out.write(source.text.getBytes(StandardCharsets.UTF_8));
             System.out.flush();
         }
     }
 
-    /** Returns the source with all its classes stripped. */
-    private String template() {
-        for (Tree type : source.unit.getTypeDecls()) {
-            if (type instanceof ClassTree) {
-                strip((ClassTree) type);
-            }
-        }
-        return output.append(source.text.substring(copied)).toString();
-    }
-
     /** Removes a class's private members and initializers, and replaces the bodies of its methods. */
-    private void strip(ClassTree type) {
+    @Override
+    public Void visitClass(ClassTree type, Void nothing) {
         // An enum or a record is mostly data, and needs its fields and constructors.
         boolean isData = type.getKind() != Tree.Kind.CLASS && type.getKind() != Tree.Kind.INTERFACE;
         int previous = -1; // where the comments of the next member may start
@@ -56,14 +46,15 @@ public final class StubPrinter extends UnitScanner {
             }
             boolean isPrivate = member instanceof BlockTree || hasModifier(member, Modifier.PRIVATE);
             if (isPrivate && !isConstructor && !isUsedByField(member, type)) {
-                replace(previous, end(member), "");
+                source.editFreely(Math.min(previous, end(member)), end(member), "");
             } else if (member instanceof ClassTree) {
-                strip((ClassTree) member);
+                visitClass((ClassTree) member, nothing);
             } else if (member instanceof MethodTree && ((MethodTree) member).getBody() != null) {
                 stub((MethodTree) member);
             }
             previous = end(member);
         }
+        return null;
     }
 
     /** Returns whether it is a static field that another field's initializer uses. */
@@ -100,12 +91,6 @@ public final class StubPrinter extends UnitScanner {
         }
         String name = method.getReturnType() == null ? "the constructor" : method.getName().toString();
         text += indent + "    throw new UnsupportedOperationException(\"write " + name + "\");";
-        replace(start(body), end(body), text + indent + "}");
-    }
-
-    /** Copies the source up to `start`, writes `text`, and skips to `end`. */
-    private void replace(int start, int end, String text) {
-        output.append(source.text, copied, Math.max(copied, start)).append(text);
-        copied = end;
+        source.editFreely(start(body), end(body), text + indent + "}");
     }
 }

@@ -6,9 +6,8 @@ import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 
 /** Looks up the methods and fields of a class that the harness can use, with those that it inherits. */
 final class Members {
@@ -18,14 +17,16 @@ final class Members {
     static List<Executable> methods(Class<?> owner, String name) {
         List<Executable> found = new ArrayList<>();
         for (Class<?> type : ancestry(owner)) {
-            Map<String, Method> sorted = new TreeMap<>();
+            int first = found.size();
             for (Method method : type.getDeclaredMethods()) {
                 boolean isInherited = type == owner || !(type.isInterface() && isStatic(method));
                 if (method.getName().equals(name) && isInherited && isUsable(method)) {
-                    sorted.put(method.toString(), method);
+                    found.add(method);
                 }
             }
-            found.addAll(sorted.values());
+            if (found.size() > first + 1) { // The first lambda costs a JVM more time than most cases take.
+                found.subList(first, found.size()).sort(Comparator.comparing(Executable::toString));
+            }
         }
         return found;
     }

@@ -25,10 +25,7 @@ public final class Deadline implements AutoCloseable {
     private final Thread watchdog = new Thread(this::watch);
     private volatile boolean isOver;
 
-    public Deadline(long nanoseconds) {
-        this(nanoseconds, () -> null);
-    }
-
+    /** Starts the time-out, unless it is 0. `message` gives what the test says if that passes, or null. */
     public Deadline(long nanoseconds, Supplier<String> message) {
         this.nanoseconds = nanoseconds;
         this.message = message;

@@ -13,13 +13,12 @@ public final class SleepCounter {
 
     private SleepCounter() {}
 
-    public interface InUnit {
-        void sleep(long time) throws InterruptedException;
-    }
-
-    /** Replaces a `TimeUnit` constant in a call like `SECONDS.sleep(1)`. */
-    public static InUnit in(String unit) {
-        return time -> sleepFor(TimeUnit.valueOf(unit).toNanos(time));
+    /** Replaces `unit.sleep(time)`. */
+    public static void sleep(TimeUnit unit, long time) throws InterruptedException {
+        long nanoseconds = unit.toNanos(time);
+        if (nanoseconds > 0) {
+            sleep(nanoseconds / 1_000_000, (int) (nanoseconds % 1_000_000));
+        }
     }
 
     public static void sleep(long milliseconds) throws InterruptedException {
@@ -37,13 +36,7 @@ public final class SleepCounter {
     }
 
     public static void sleep(Duration time) throws InterruptedException {
-        sleepFor(TimeUnit.NANOSECONDS.convert(time));
-    }
-
-    private static void sleepFor(long nanoseconds) throws InterruptedException {
-        if (nanoseconds > 0) {
-            sleep(nanoseconds / 1_000_000, (int) (nanoseconds % 1_000_000));
-        }
+        sleep(TimeUnit.NANOSECONDS, TimeUnit.NANOSECONDS.convert(time));
     }
 
     /** Returns the thread's total sleep, with the elapsed part of the current one. */

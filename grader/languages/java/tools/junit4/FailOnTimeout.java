@@ -24,7 +24,7 @@ public class FailOnTimeout extends Statement {
 
     @Override
     public void evaluate() throws Throwable {
-        try (Deadline deadline = new Deadline(nanoseconds)) {
+        try (Deadline deadline = new Deadline(nanoseconds, () -> null)) {
             statement.evaluate();
         }
     }
