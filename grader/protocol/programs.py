@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
 from dataclasses import replace
 
 from grader.model.actions import RunProgram
@@ -51,8 +50,7 @@ class ProgramInstance:
         stdin = (run.input_file or run.stdin) if run.typed is None else None
         launch = launch._replace(argv=launch.argv + run.argv, stdin=stdin, has_terminal=self._has_terminal)
         files = case_files(files, settings.files, absent=run.writes)
-        self._closing = ExitStack()
-        self._process = self._closing.enter_context(slot.start(launch, settings.limits, files))
+        self._process = slot.start(launch, settings.limits, files)
 
     def __enter__(self) -> "ProgramInstance":
         return self
@@ -61,7 +59,7 @@ class ProgramInstance:
         self.close()
 
     def close(self) -> None:
-        self._closing.close()
+        self._process.close()
 
     def wait(self) -> Observation:
         """Run the program until it ends, exceeds a limit, or asks for more input than the dialogue has."""

@@ -22,6 +22,7 @@ class JUnitAddress(NamedTuple):
 
     @classmethod
     def of(cls, test: Test) -> "JUnitAddress":
+        """Return a test's address, which is stored at the start of its `uses`."""
         assert test.uses
         return cls(*test.uses[:3])
 

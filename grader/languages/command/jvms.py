@@ -12,7 +12,7 @@ from grader.model.assignment import Limits
 from grader.model.errors import GraderError
 
 Command = tuple[str, ...]
-_AGENT_CLASSES = ("rungrader/LineInputAgent.class", "rungrader/LineInput.class")
+_AGENT_CLASS = "rungrader/LineInput.class"
 
 
 def is_java(command: Command) -> bool:
@@ -46,9 +46,8 @@ def typing_agent(java: str) -> bytes:
     tools, is_temporary = jdk.compile_tools(found)
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as jar:
-        jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: rungrader.LineInputAgent\n")
-        for name in _AGENT_CLASSES:
-            jar.write(tools / name, name)
+        jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: rungrader.LineInput\n")
+        jar.write(tools / _AGENT_CLASS, _AGENT_CLASS)
     if is_temporary:
         shutil.rmtree(tools)
     return data.getvalue()

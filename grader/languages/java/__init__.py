@@ -120,6 +120,7 @@ class Java(Language):
         return required_names.find_required_names(assignment, entry)
 
     def template_of(self, source: str) -> str:
+        """Return the source without its private members, and with stubs for the bodies of its methods."""
         return jdk.run_tool("StubPrinter", source)
 
     def locate(self, submission: Submission, entry: Entry, assignment: Assignment) -> Located | None:

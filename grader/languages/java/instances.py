@@ -39,6 +39,7 @@ class JavaInstance(Instance):
         return exceeded, cpu_seconds
 
     def _restart_if_timed_out(self, stop: Stop | None) -> None:
+        """Raise `RestartCase` if a first attempt, which has only part of the case's time, has run out of it."""
         if self._is_first_attempt and stop in (Stop.TIME, Stop.WALL):
             raise RestartCase
 

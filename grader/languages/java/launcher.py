@@ -73,6 +73,7 @@ class JvmLauncher:
         return SandboxConfig({"MALLOC_ARENA_MAX": "2"}, tuple(self._readable), hides_processes=self._has_suites)
 
     def for_compiler(self) -> Launch:
+        """Return the command that starts Compiler.java."""
         return self._java("-Xmx700m", "-Xss16m", jdk.QUICK_JIT, "rungrader.Compiler", class_path=self.tools[:1])
 
     def for_code(self, mode: str, stage: Path, scratch: Path, limits: Limits, is_quick: bool = False) -> Launch:

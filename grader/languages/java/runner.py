@@ -74,6 +74,7 @@ class JavaRunner(Runner):
         return build
 
     def build_without_entry(self, submission: Submission, problem: str) -> None:
+        """Make a submission the current one though its entry has this `problem`, so that tests of the rest run."""
         if self.code.submission is not submission:
             self.jvms.end_all()
             self.code, _ = self._with_files(submission, "", CompiledCode(Build(problem)))

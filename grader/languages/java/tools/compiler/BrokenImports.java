@@ -26,6 +26,7 @@ final class BrokenImports extends UnitScanner {
         return removedStar && lacksName ? analysis : without;
     }
 
+    /** Blanks an import that has an error, if the file does not use its name. */
     @Override
     public Void visitImport(ImportTree node, Void nothing) {
         String name = node.getQualifiedIdentifier().toString();

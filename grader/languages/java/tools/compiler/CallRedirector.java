@@ -90,6 +90,7 @@ final class CallRedirector extends UnitScanner {
         return super.visitMemberReference(node, nothing);
     }
 
+    /** Gives a seed to `new Random()` and `new SplittableRandom()`. */
     @Override
     public Void visitNewClass(NewClassTree node, Void nothing) {
         if (node.getArguments().isEmpty() && GENERATORS.contains(String.valueOf(element(node.getIdentifier())))) {

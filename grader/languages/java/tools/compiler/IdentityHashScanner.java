@@ -45,6 +45,7 @@ final class IdentityHashScanner extends UnitScanner {
         return found;
     }
 
+    /** Flags a node that makes or extends an unstable table, or that hashes or prints an object by identity. */
     @Override
     public Void scan(Tree node, Void nothing) {
         if (node instanceof NewClassTree) {

@@ -120,6 +120,7 @@ final class RuleScanner extends UnitScanner {
         return List.of(names, source.name, startLine(node), new ArrayList<>(enclosingNames), callsOwnFunction);
     }
 
+    /** Counts a node's lines towards the functions around it, and records it if it is a construct like `for`. */
     @Override
     public Void scan(Tree node, Void nothing) {
         if (node != null && isInSource(node)) {
@@ -288,6 +289,7 @@ final class RuleScanner extends UnitScanner {
         return super.visitMemberReference(node, nothing);
     }
 
+    /** Records a constructor's call. If it makes a task, such as a thread, the library may call its `run`. */
     @Override
     public Void visitNewClass(NewClassTree node, Void nothing) {
         Element constructor = currentElement();

@@ -43,6 +43,7 @@ final class SymbolScanner extends UnitScanner {
                 "with_fields", withFields, "notices_hashes", new IdentityHashScanner(analysis).findsAny());
     }
 
+    /** Records a class's declarations, and refers to each supertype as if the class constructed it. */
     @Override
     public Void visitClass(ClassTree node, Void nothing) {
         TypeElement type = (TypeElement) currentElement();

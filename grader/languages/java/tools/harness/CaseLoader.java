@@ -114,6 +114,7 @@ final class CaseLoader extends URLClassLoader {
         return found;
     }
 
+    /** Finds a resource in every jar or, failing that, where `findResource` does. */
     @Override
     public Enumeration<URL> findResources(String name) throws IOException {
         List<URL> found = Collections.list(super.findResources(name)); // Several jars may each offer a service.

@@ -50,6 +50,7 @@ final class ClassFinder {
         return entry;
     }
 
+    /** Returns whether a provided class has a static method or field with this name. */
     private boolean hasStatic(String className, String name) throws ClassNotFoundException {
         try {
             Class<?> type = loader.loadClass(className);

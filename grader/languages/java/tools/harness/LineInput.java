@@ -1,6 +1,8 @@
 package rungrader;
 
 import java.io.BufferedInputStream;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Set;
@@ -9,7 +11,7 @@ import java.util.Set;
  * Standard input that is all there already, but reaches a Scanner or a BufferedReader a line at a time, as if typed.
  * Otherwise the first of them would buffer it all. Any other reader gets as much as it asks for.
  */
-class LineInput extends BufferedInputStream {
+public class LineInput extends BufferedInputStream {
     private static final Set<String> READERS_OF_LINES = Set.of("java.util.Scanner", "java.io.BufferedReader");
     private static final Set<String> DECODERS =
         Set.of("java.io.Reader", "java.io.InputStreamReader", "sun.nio.cs.StreamDecoder");
@@ -22,6 +24,12 @@ class LineInput extends BufferedInputStream {
         super(source, 1 << 16);
     }
 
+    /** Installs this as standard input, as a Java agent in a JVM that an assignment's own command starts. */
+    public static void premain(String options) {
+        System.setIn(new LineInput(new FileInputStream(FileDescriptor.in)));
+    }
+
+    /** Reads at most one line for a Scanner or a BufferedReader, and as usual for any other caller. */
     @Override
     public synchronized int read(byte[] buffer, int offset, int length) throws IOException {
         if (buffer != lastBuffer) {
@@ -45,6 +53,7 @@ class LineInput extends BufferedInputStream {
         return pos - start;
     }
 
+    /** Says that there is nothing more just after a line, so that a reader does not go on to the next. */
     @Override
     public synchronized int available() throws IOException {
         if (hasJustEndedLine) {

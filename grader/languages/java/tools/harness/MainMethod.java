@@ -13,6 +13,7 @@ final class MainMethod {
 
     private MainMethod() {}
 
+    /** Initializes the class and calls its `main`. Throws `MissingException` if `java` would find none. */
     static void call(Class<?> entry, String[] args) throws ReflectiveOperationException, MissingException {
         Method main = find(entry, String[].class);
         if (HAS_SHORT_FORMS && (main == null || !isLaunchable(main))) {

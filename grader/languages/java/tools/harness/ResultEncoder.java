@@ -110,6 +110,7 @@ final class ResultEncoder {
         return value instanceof Map.Entry ? Json.object("tuple", pair((Map.Entry<?, ?>) value)) : handle(value);
     }
 
+    /** Encodes a map's entry as a list of its key and its value. */
     private List<Object> pair(Map.Entry<?, ?> entry) {
         spend(1, 0);
         return Arrays.asList(encode(entry.getKey()), encode(entry.getValue()));

@@ -30,6 +30,7 @@ final class Target {
         this.wanted = wanted;
     }
 
+    /** Calls the constructor that a request's JSON arguments fit best. */
     Object construct(List<?> data) throws ReflectiveOperationException, MissingException {
         return invoke(type.getSimpleName(), Arrays.asList(type.getDeclaredConstructors()), data);
     }

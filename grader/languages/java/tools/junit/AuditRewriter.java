@@ -57,6 +57,7 @@ final class AuditRewriter extends UnitScanner {
                 && !method.getParameters().get(0).asType().getKind().isPrimitive();
     }
 
+    /** Passes the path in a call that reads a file or lists a folder through `Audit`. */
     @Override
     public Void visitMethodInvocation(MethodInvocationTree node, Void nothing) {
         Element method = element(node.getMethodSelect());
@@ -75,6 +76,7 @@ final class AuditRewriter extends UnitScanner {
         return super.visitMethodInvocation(node, nothing);
     }
 
+    /** Passes the path in a constructor that reads a file, like `new FileReader(path)`, through `Audit`. */
     @Override
     public Void visitNewClass(NewClassTree node, Void nothing) {
         if (node.getClassBody() == null) {

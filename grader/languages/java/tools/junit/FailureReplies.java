@@ -38,14 +38,14 @@ final class FailureReplies {
             if (each instanceof OutOfMemoryError || isFromCode(each, loader)) {
                 reply.putAll(ErrorReplies.describe(each, loader));
                 if (each != thrown && !(thrown instanceof ExceptionInInitializerError)) {
-                    reply.put("message", isMultiple(thrown) ? failedAssertions(thrown) : message(thrown));
+                    reply.put("message", isMultiple(thrown) ? failedAssertions(thrown) : clipped(thrown.getMessage()));
                 }
                 return reply;
             }
         }
         boolean isMereWrapper = thrown.getMessage() == null && !(thrown instanceof AssertionError);
         Throwable shown = isMereWrapper ? chain.get(chain.size() - 1) : thrown;
-        reply.put("message", message(shown));
+        reply.put("message", clipped(shown.getMessage()));
         reply.put("error", shown instanceof AssertionError ? "" : shown.getClass().getSimpleName());
         if (chain.size() == 1 && thrown.getSuppressed().length > 0 && ((List<?>) reply.get("places")).isEmpty()) {
             reply.put("places", places(thrown.getSuppressed()[0].getStackTrace(), loader));
@@ -70,7 +70,7 @@ final class FailureReplies {
     /** Joins the messages of the failed assertions that an error from `assertAll` holds. */
     private static String failedAssertions(Throwable several) {
         Stream<Throwable> failed = Stream.of(several.getSuppressed()).filter(each -> each instanceof AssertionError);
-        return clipped(failed.map(FailureReplies::message).collect(Collectors.joining("; ")));
+        return clipped(failed.map(each -> clipped(each.getMessage())).collect(Collectors.joining("; ")));
     }
 
     /** Returns whether the tested code threw it, and not the suite, which that code may have called back. */
@@ -93,10 +93,6 @@ final class FailureReplies {
             }
         }
         return places;
-    }
-
-    private static String message(Throwable error) {
-        return clipped(error.getMessage());
     }
 
     /** Returns a message cut to length, and without the stack trace that some assertions append. */

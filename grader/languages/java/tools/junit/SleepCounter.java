@@ -25,6 +25,7 @@ public final class SleepCounter {
         sleep(milliseconds, 0);
     }
 
+    /** Sleeps, and adds the time to the thread's total. */
     public static void sleep(long milliseconds, int nanoseconds) throws InterruptedException {
         SleepCounter own = OF_THREAD.get();
         own.begin(TimeUnit.MILLISECONDS.toNanos(milliseconds));

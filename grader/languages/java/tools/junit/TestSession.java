@@ -40,6 +40,7 @@ final class TestSession extends Session {
         }
     }
 
+    /** Lists a class's tests, or runs one after the earlier ones. The reply says whether the JVM is still clean. */
     @Override
     Map<String, Object> perform(Map<String, Object> request) {
         token = request.get("token");

@@ -105,6 +105,7 @@ final class JUnit4 implements JUnitAdapter {
             return !isInOther && (node.isTest() || containsAny(node, target));
         }
 
+        /** Notes whether the test that starts is an earlier one, and announces it if so. */
         @Override
         public void testStarted(Description leaf) {
             String started = next(leaf);

@@ -180,6 +180,7 @@ final class JUnit5 implements JUnitAdapter {
             }
         }
 
+        /** Records how the wanted test or a node around it has ended, or else announces an earlier test's end. */
         @Override
         public void executionFinished(TestIdentifier node, TestExecutionResult result) {
             if (!concerns(node, selector)) {
