@@ -1,5 +1,6 @@
 """Finding a JDK, and compiling the grader's own Java tools with it."""
 
+import functools
 import hashlib
 import mmap
 import os
@@ -95,6 +96,7 @@ def find() -> Jdk:
     return from_javac(javac)
 
 
+@functools.cache
 def from_javac(javac: str) -> Jdk:
     """Return the JDK that a `javac` program belongs to. Raise `GraderError` if it is too old, or does not work."""
     home = Path(javac).resolve().parents[1]

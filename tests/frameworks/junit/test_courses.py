@@ -8,7 +8,6 @@ import zipfile
 
 import pytest
 
-from grader.authoring import verify
 from grader.storage.cache import cache_folder
 from tests.frameworks.junit.conftest import JUNIT4
 from tests.support import ROOT, cli, cli_json, verdicts, write
@@ -17,9 +16,7 @@ pytestmark = pytest.mark.usefixtures("suite")  # It checks that JUnit is install
 EXAMPLES = ROOT / "examples"
 
 
-def test_the_example_is_verified(monkeypatch):
-    # Repeating the students' tests on the reference would start a dozen more JVMs.
-    monkeypatch.setattr(verify, "_cases_to_repeat", lambda cases, results: cases[:1])
+def test_the_example_is_verified():
     done = cli("verify", "sortedlist", cwd=EXAMPLES)
     assert done.returncode == 0, done.stdout
     assert "!" not in done.stdout
