@@ -11,7 +11,7 @@ from grader.visibility.excerpts import extract_statements
 from grader.visibility.syntax import bound_name
 
 _Name = tuple[str, str]  # a module and one of its globals, or one of the three below in their place
-_MEMBER = "class"  # in place of the module: a member of any class
+_MEMBER = "/"  # in place of the module, as no file has this name: a member of any class
 _IMPORT = ""  # in place of the global: what importing the module runs
 _ALL = "*"  # in place of the global: each that the module has
 

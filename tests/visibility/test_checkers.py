@@ -124,6 +124,11 @@ def test_imported_neighbours_are_cut_down_too(tmp_path, checks):
     assert files["helper.py"] == "ONE = 1\n"
 
 
+def test_a_file_that_no_checker_imports_is_left_out_whatever_its_name(tmp_path):
+    write(tmp_path, {"checks.py": "def public(run): return run.data", "class.py": "data = 'secret'"})
+    assert list(reachable_sources(tmp_path, ["public"])) == ["checks.py"]
+
+
 def test_yaml_loses_its_comments_and_keeps_its_values_and_lines():
     text = (
         "# secret\na: 'é # kept'  # secret\nb: |+  # secret\n  x # kept\n# secret\n\nc: [1, # secret\n  b#c]\n# secret"
