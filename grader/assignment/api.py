@@ -9,11 +9,11 @@ from grader.model.errors import Location, suggest
 from grader.model.text import compose_accents
 from grader.model.values import ANY, NONE, TypeKind, ValueType
 from grader.parsing.nodes import Node, Problems, YamlError
+from grader.visibility.syntax import syntax_tree
 
 _KINDS_BY_NAME = {kind.value: kind for kind in TypeKind if kind not in (TypeKind.OPTIONAL, TypeKind.OBJECT)}
 _ITEM_COUNTS = {TypeKind.LIST: 1, TypeKind.SET: 1, TypeKind.DICT: 2, TypeKind.TUPLE: 1}
 _CODE = re.compile(r"""^(?:"[^"]*"|'[^']*'|[^#])*""")  # a line up to its comment; a default may hold a `#`
-_UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 class _Line(NamedTuple):
@@ -103,8 +103,8 @@ def _syntax_error(line: _Line) -> YamlError:
 def _parse_attribute_type(line: _Line, classes: set[str]) -> ValueType:
     """Parse the type in a declaration like `Jar.size: int`."""
     try:
-        expression = ast.parse(line.code.partition(":")[2].strip(), mode="eval").body
-    except _UNPARSABLE:
+        expression = syntax_tree(line.code.partition(":")[2].strip(), mode="eval").body
+    except SyntaxError:
         raise _syntax_error(line) from None
     declared = _parse_type(expression, classes, line.where)
     if declared.kind is TypeKind.INPUT:
@@ -115,11 +115,9 @@ def _parse_attribute_type(line: _Line, classes: set[str]) -> ValueType:
 def _parse_signature(name: str, line: _Line, classes: set[str]) -> Signature:
     """Parse a line like `area(width: int) -> int`, which declares the function or constructor `name`."""
     try:
-        (function,) = ast.parse(f"def f({line.code.partition('(')[2]}: ...").body
-    except _UNPARSABLE:
+        (function,) = syntax_tree(f"def f({line.code.partition('(')[2]}: ...").body
+    except (SyntaxError, ValueError):
         raise _syntax_error(line) from None
-    if not isinstance(function, ast.FunctionDef):
-        raise _syntax_error(line)
     parameters = _parse_parameters(function.args, classes, line.where)
     if name in classes:
         return Signature(name, parameters, ValueType(TypeKind.OBJECT, name=name), constructs=True)

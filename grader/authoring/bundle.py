@@ -1,5 +1,6 @@
 """`grader export --for student`: a working folder with what the public cases need."""
 
+import re
 import shutil
 import textwrap
 from collections.abc import Iterator
@@ -160,11 +161,8 @@ def _add_extras(out: Path, assignment: Assignment, entry: Entry) -> None:
 
 def _render_workflow(workflow: str, steps: str) -> str:
     """Return the text of a CI workflow, with the `steps` that install a language filled in."""
-    lines = []
-    for line in (_EXTRAS / workflow).read_text(encoding="utf-8").splitlines(keepends=True):
-        indent, marker, _ = line.partition("@STEPS@")
-        lines.append(textwrap.indent(steps, indent) if marker else line)
-    return "".join(lines).replace("@PYTHON@", PYTHON.version)
+    text = (_EXTRAS / workflow).read_text(encoding="utf-8").replace("@PYTHON@", PYTHON.version)
+    return re.sub(r"(.*)@STEPS@\n", lambda line: textwrap.indent(steps, line[1]), text)
 
 
 def _check_bundle(assignment: Assignment, cases: Path) -> Iterator[Problem]:

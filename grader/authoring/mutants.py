@@ -41,7 +41,6 @@ class _Change(NamedTuple):
         return f"{self.path}:{self.mutant.line}"
 
     def apply_to(self, submission: Submission) -> Submission:
-        """Return the submission with this change made to it."""
         if self.cell:
             data = notebook.with_source(submission.files[self.path], self.cell, self.mutant.text)
         else:

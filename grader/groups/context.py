@@ -188,8 +188,6 @@ class BuiltSubmission:
 
 
 class RunContext(NamedTuple):
-    """What `GroupKind.run` is given for one case."""
-
     built: BuiltSubmission
     answer: Answer  # the reference's, if the case has `needs_answer`; otherwise empty
     slot: int  # the sandbox slot, which no other case uses meanwhile

@@ -88,11 +88,6 @@ class Case(Generic[Spec]):
         return ""
 
 
-def whole_group_case(group: "LoadedGroup") -> Case[None]:
-    """Return the single case of a group that passes or fails as a whole."""
-    return Case(group.kind, group, str(group.number), group.name, group.where, group.limits, Fraction(1), spec=None)
-
-
 @dataclass(frozen=True)
 class CaseOutcome:
     """What running a case showed, before it is scored."""
@@ -134,8 +129,9 @@ class GroupKind(Protocol[Spec]):
     def parse(cls, fields: dict[str, Node], group: Group, ctx: ParseContext) -> Self:
         """Parse the kind's own YAML keys. Add mistakes to `ctx.problems`, or raise `YamlError`."""
 
-    def cases(self, group: "LoadedGroup", ctx: PlanContext) -> list[Case[Spec]]:
-        """List the group's cases, without any student's code. May raise `AuthorError`."""
+    def cases(self, group: "LoadedGroup", ctx: PlanContext) -> list[Case[Any]]:
+        """List the group's cases, without any student's code; by default it is one case. May raise `AuthorError`."""
+        return [Case(group.kind, group, str(group.number), group.name, group.where, group.limits, Fraction(1), None)]
 
     def run(self, case: Case[Spec], ctx: RunContext) -> CaseOutcome:
         """Run one case on a submission, and judge it. Each slot may call this from a thread of its own."""

@@ -79,17 +79,16 @@ class Hooks:
 
     def generate(self, call: GeneratorCall) -> list[dict[str, Any]]:
         """Call a generator once for each case, and return the values of each. Raises `AuthorError` if it fails."""
+        cases = []
         with self._lock:
             self._has_generated = True
-            return [self._generate_one(call, index) for index in range(call.cases)]
-
-    def _generate_one(self, call: GeneratorCall, index: int) -> Any:
-        """Call a generator for the case with this `index`, and return its values. Raises `AuthorError`."""
-        reply = self._request_while_loading("generate", call.using, call.seed, index, call.options)
-        if isinstance(reply, HookFailure):
-            where = self._shown_location(reply.where) if reply.where else call.where
-            raise AuthorError([Problem(where, f"The generator `{call.using}` failed: {reply.text}")])
-        return wire.decode(reply)
+            for index in range(call.cases):
+                reply = self._request_while_loading("generate", call.using, call.seed, index, call.options)
+                if isinstance(reply, HookFailure):
+                    where = self._shown_location(reply.where) if reply.where else call.where
+                    raise AuthorError([Problem(where, f"The generator `{call.using}` failed: {reply.text}")])
+                cases.append(wire.decode(reply))
+        return cases
 
     def check(self, name: str, run: Run, reference: Run | None) -> Fault | None:
         """Call a checker, and return its fault; None if the run passes. Raises `CheckerFailed` or `CodeTimeout`."""

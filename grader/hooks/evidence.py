@@ -1,6 +1,7 @@
 """Running an evidence function inside the worker, and the `Probe` that the function is given."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,21 +16,15 @@ from grader.model.text import clip
 MAX_ITEMS = 10_000
 
 
+@dataclass(eq=False, repr=False)
 class Probe:
     """Gives a function in evidence.py a submission's files, and runs the student's code for it in the sandbox."""
 
-    def __init__(
-        self,
-        folder: Path,
-        files: Mapping[str, bytes],
-        api: Api,
-        ask_grader: Callable[[CallRequest | ScriptRequest], Run],
-    ) -> None:
-        self.files = files
-        self.data = folder / "data"
-        self._folder = folder
-        self._api = api
-        self._ask_grader = ask_grader
+    files: Mapping[str, bytes]
+    data: Path
+    _folder: Path
+    _api: Api
+    _ask_grader: Callable[[CallRequest | ScriptRequest], Run]
 
     def call(self, name: str, /, **args: Any) -> Run:
         """Call a function of `api` in a fresh process."""

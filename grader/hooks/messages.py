@@ -27,8 +27,6 @@ class HookFailure(NamedTuple):
 
 
 class Parameters(NamedTuple):
-    """The signature of a function that was found."""
-
     names: tuple[str, ...]
     required: tuple[str, ...]
 

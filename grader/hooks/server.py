@@ -8,7 +8,7 @@ import random
 import re
 import signal
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -123,11 +123,11 @@ class HookServer:
             run: Run = self._exchange(pickle.dumps(request))[1][0]
             return run
 
-        return gather(self._load_function("evidence.py", name), Probe(self._folder, files, api, ask_grader))
+        probe = Probe(files, self._folder / "data", self._folder, api, ask_grader)
+        return gather(self._load_function("evidence.py", name), probe)
 
-    def _load_function(self, file: str, name: str) -> Callable[..., Any]:
-        function: Callable[..., Any] = getattr(self._load_module(file), name)
-        return function
+    def _load_function(self, file: str, name: str) -> Any:
+        return getattr(self._load_module(file), name)
 
     def _load_module(self, file: str) -> ModuleType:
         """Import a file of the assignment, once. Unlike `import`, it takes any encoding that an editor may save."""

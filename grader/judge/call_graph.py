@@ -1,26 +1,9 @@
 """Which of a submission's functions may call which."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection
 
 from grader.model.api import bare_name
 from grader.model.submission import Build, Function
-
-
-def reachable(start: Iterable[str], callees: Mapping[str, list[str]]) -> set[str]:
-    """Return the ids of the functions in `start`, and of all that they call, directly or not."""
-    found = set()
-    pending = list(start)
-    while pending:
-        function = pending.pop()
-        if function not in found:
-            found.add(function)
-            pending += callees.get(function, ())
-    return found
-
-
-def sure_callees(build: Build) -> dict[str, list[str]]:
-    """Map each function's id to the ids of the functions that it certainly calls."""
-    return {each.id: [callee for callee, _ in each.calls] for each in build.functions}
 
 
 def possible_callees(build: Build) -> dict[str, list[str]]:

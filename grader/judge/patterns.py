@@ -83,7 +83,8 @@ def _repeat_examples(minimum: int, maximum: int, parts: Any) -> list[str]:
     if not minimum:
         if words == _ANYTHING:
             return ["…"]
-        return [_GAP] if len(parts) == 1 and str(parts[0][0]) == "IN" and _is_space(parts[0][1]) else [""]
+        is_set = len(parts) == 1 and str(parts[0][0]) == "IN"
+        return [_GAP] if is_set and _set_members(parts[0][1]) == {"CATEGORY_SPACE"} else [""]
     if words and maximum > 1:
         if maximum == _PARSER.MAXREPEAT:
             number = f"{minimum} or more " if minimum > 1 else ""
@@ -105,11 +106,6 @@ def _character_words(operation: str, value: Any) -> tuple[str, str] | None:
 def _set_members(members: Any) -> frozenset[str]:
     """Return the members of a parsed character class as strings, like "a-z" or "CATEGORY_DIGIT"."""
     return frozenset("-".join(map(chr, value)) if str(kind) == "RANGE" else str(value) for kind, value in members)
-
-
-def _is_space(members: Any) -> bool:
-    """Return whether the members of a parsed character class are just white space."""
-    return _set_members(members) == {"CATEGORY_SPACE"}
 
 
 def _describe_example(example: str) -> str:

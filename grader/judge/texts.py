@@ -137,10 +137,8 @@ def _line_difference(expected: str, got: str, number: int, subject: str) -> Diff
 
 def _common_length(one: str, other: str) -> int:
     """Return the length of the prefix that two texts share."""
-    for index, (mine, theirs) in enumerate(zip(one, other, strict=False)):
-        if mine != theirs:
-            return index
-    return min(len(one), len(other))
+    shared = min(len(one), len(other))
+    return next((index for index in range(shared) if one[index] != other[index]), shared)
 
 
 def with_code_points(found: Difference, expected: str, got: str) -> Difference:

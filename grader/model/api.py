@@ -7,8 +7,6 @@ from grader.model.values import ValueType
 
 
 class Parameter(NamedTuple):
-    """One parameter of a declared function."""
-
     name: str
     type: ValueType
     default: str = ""  # as written in `api`; empty if the argument is required
@@ -19,8 +17,6 @@ class Parameter(NamedTuple):
 
 
 class Signature(NamedTuple):
-    """A declared function, constructor or method."""
-
     name: str  # `parse`, `Stack` or `Stack.push`
     parameters: tuple[Parameter, ...]
     returns: ValueType
@@ -38,8 +34,6 @@ class Signature(NamedTuple):
 
 
 class Attribute(NamedTuple):
-    """A declared attribute or constant."""
-
     name: str  # `Jar.size`, or `LIMIT` for a constant
     type: ValueType
     module: str = ""

@@ -66,8 +66,6 @@ DEFAULT_TOLERANCE = Tolerance(1e-9, 1e-9)
 
 
 class RunSettings(NamedTuple):
-    """The settings with which a process of student code is started."""
-
     limits: Limits
     files: Mapping[str, str | bytes] = {}  # for its working folder, besides the assignment's own
     hidden: bool = False  # It will see hidden inputs.

@@ -33,8 +33,6 @@ _LIMITS = (Stop.TIME, Stop.WALL, Stop.MEMORY, Stop.OUTPUT, Stop.DISK, Stop.PROCE
 
 
 class Frame(NamedTuple):
-    """One frame of a stack trace."""
-
     where: Location
     function: str
 

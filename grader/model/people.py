@@ -20,8 +20,6 @@ class WorksheetStatus:
 
 @dataclass(frozen=True, eq=False)
 class RosterEntry:
-    """A person on the roster."""
-
     person: Person
     row: int  # an index into the sheet's rows
     group: str = ""

@@ -131,8 +131,6 @@ class RubricLine(NamedTuple):
 
 
 class LineComment(NamedTuple):
-    """A marker's comment on one line of a submission."""
-
     file: str
     line: int
     code: str  # that line, as it was then

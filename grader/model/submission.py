@@ -10,8 +10,6 @@ from grader.model.text import compose_accents
 
 
 class Submission(NamedTuple):
-    """The files that a student handed in."""
-
     name: str
     files: Mapping[str, bytes] = {}  # by relative path, with forward slashes
     notes: tuple[str, ...] = ()

@@ -80,8 +80,6 @@ class Test(NamedTuple):
 
 
 class Statement(NamedTuple):
-    """A statement in a test's source."""
-
     where: Location
     source: str
 
@@ -122,8 +120,6 @@ class TestOutcome:
 
 
 class CollectedSuite(NamedTuple):
-    """The tests and the errors that collecting a suite's files gave."""
-
     tests: tuple[Test, ...] = ()
     errors: tuple[TestOutcome, ...] = ()
     info: ReferenceInfo = ReferenceInfo()

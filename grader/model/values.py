@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 from grader.model.objects import Foreign, Object, attributes_of, class_of
@@ -144,6 +146,7 @@ def _repr_pieces(value: object, length: int, outer: tuple[Object, ...] = ()) -> 
 
     `outer` holds the objects that `value` is inside of, to cut cycles short.
     """
+    pieces = partial(_repr_pieces, length=length, outer=(*outer, value) if isinstance(value, Object) else outer)
     match value:
         case str():
             yield '"' + escape_unprintable(value[: length + 1].replace("\\", "\\\\").replace('"', '\\"')) + '"'
@@ -152,47 +155,34 @@ def _repr_pieces(value: object, length: int, outer: tuple[Object, ...] = ()) -> 
         case Object() if value in outer or len(outer) == _MAX_NESTED_OBJECTS:
             yield f"{class_of(value)}(…)"
         case Object():
-            yield f"{class_of(value)}("
-            for index, (name, item) in enumerate(attributes_of(value).items()):
-                yield f", {name}=" if index else f"{name}="
-                yield from _repr_pieces(item, length, (*outer, value))
-            yield ")"
+            attributes = (chain([f"{name}="], pieces(item)) for name, item in attributes_of(value).items())
+            yield from _bracketed(f"{class_of(value)}(", attributes, ")")
         case Ref():
             yield value.name
         case int() if value.bit_length() > 4000:
             yield f"<a number of about {int(value.bit_length() * 0.30103):,} digits>"
         case dict():
-            yield "{"
-            for index, (key, item) in enumerate(value.items()):
-                yield ", " if index else ""
-                yield from _repr_pieces(key, length, outer)
-                yield ": "
-                yield from _repr_pieces(item, length, outer)
-            yield "}"
+            yield from _bracketed("{", (chain(pieces(key), [": "], pieces(item)) for key, item in value.items()), "}")
         case list():
-            yield from _sequence_pieces("[", value, "]", length, outer)
+            yield from _bracketed("[", map(pieces, value), "]")
         case tuple():
-            yield from _sequence_pieces("(", value, ",)" if len(value) == 1 else ")", length, outer)
+            yield from _bracketed("(", map(pieces, value), ",)" if len(value) == 1 else ")")
         case set() | frozenset() if not value:
             yield "set()"
         case set() | frozenset():
             # Sorting shows each member, which would never end for objects that hold each other in sets.
-            members = (
-                value if outer and any(isinstance(each, Object | tuple) for each in value) else sorted_members(value)
-            )
-            yield from _sequence_pieces("{", members, "}", length, outer)
+            may_loop = outer and any(isinstance(each, Object | tuple) for each in value)
+            yield from _bracketed("{", map(pieces, value if may_loop else sorted_members(value)), "}")
         case _:
             yield repr(value)
 
 
-def _sequence_pieces(
-    opening: str, items: Iterable[object], closing: str, length: int, outer: tuple[Object, ...]
-) -> Iterator[str]:
-    """Yield the text of `items` in pieces, separated by commas, between two brackets."""
+def _bracketed(opening: str, items: Iterable[Iterable[str]], closing: str) -> Iterator[str]:
+    """Yield the pieces of text of each item, with commas between the items, and two brackets around them."""
     yield opening
-    for index, item in enumerate(items):
+    for index, pieces in enumerate(items):
         yield ", " if index else ""
-        yield from _repr_pieces(item, length, outer)
+        yield from pieces
     yield closing
 
 
@@ -212,8 +202,6 @@ _PLAIN_CLASSES = {cls for classes in _CLASSES.values() for cls in classes}
 
 
 class TypeMismatch(NamedTuple):
-    """The first part of a value that is not of its declared type."""
-
     path: str  # like `["ann"][0]`; empty for the value itself
     found: object
     wanted: ValueType

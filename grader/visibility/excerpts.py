@@ -4,12 +4,11 @@ import ast
 import io
 import re
 import tokenize
-from itertools import accumulate
 
 import yaml
 
 from grader.parsing import nodes
-from grader.visibility.syntax import Definition, decorators_of
+from grader.visibility.syntax import Definition, byte_span
 
 _YAML_COMMENT = re.compile(r"[ \t]*#.*")
 _GAP_BEFORE_A_STATEMENT = re.compile(r"(?m)^([ \t]+)\0\s*\n(?=\1\S)")  # Any other gap needs a `pass`.
@@ -59,13 +58,13 @@ def extract_statements(text: str, optional: list[ast.stmt], kept: set[ast.stmt],
     ]
     removed = [each for each in inner if each in optional and each not in kept]
     removed += [each for each in inner if _is_docstring_like(each) and not keep_docstrings]
-    gaps = sorted(_span(each, source) for each in removed)
+    gaps = sorted(byte_span(each, source) for each in removed)
     parts = []
     for node in (node for node in optional if node in kept and node not in inner):
         if isinstance(node, ast.Import | ast.ImportFrom):
             parts.append(f"{ast.unparse(node)}\n".encode())
             continue
-        position, end = _span(node, source)
+        position, end = byte_span(node, source)
         parts.append(b"\n\n")
         for start, stop in gaps:
             if position <= start < end:
@@ -83,16 +82,6 @@ def _python_without_comments(text: str) -> str:
             row, column = token.start
             lines[row - 1] = lines[row - 1][:column].rstrip()
     return "\n".join(lines)
-
-
-def _span(node: ast.stmt | ast.expr, source: bytes) -> tuple[int, int]:
-    """Return the offsets in `source` at which a node, with any decorators, starts and ends."""
-    assert node.end_lineno and node.end_col_offset is not None
-    line_starts = [0, *accumulate(len(line) + 1 for line in source.split(b"\n"))]
-    start = line_starts[node.lineno - 1] + node.col_offset
-    if decorators := decorators_of(node):
-        start = source.rindex(b"@", 0, _span(decorators[0], source)[0])
-    return start, line_starts[node.end_lineno - 1] + node.end_col_offset
 
 
 def _is_docstring_like(node: ast.stmt) -> bool:

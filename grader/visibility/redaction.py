@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from itertools import groupby
 
+from grader.model.graphs import reachable
 from grader.model.suites import Test
 from grader.model.text import decode
 from grader.visibility.folder import is_hidden
@@ -27,10 +28,10 @@ def redact_sources(split: VisibilitySplit, sources: SuiteSources) -> dict[str, s
 
     hidden_roots = _root_units(split.hidden.values(), sources).union(*(unit.with_ancestors() for unit in secret))
     always = {unit for unit in units if unit.retention is Retention.ALWAYS}
-    hidden = _reachable(hidden_roots, units, always, excluded=public_roots - hidden_roots)
+    hidden = _used_units(hidden_roots, units, always, excluded=public_roots - hidden_roots)
     by_default = {unit for unit in units if unit.retention is Retention.UNLESS_HIDDEN} - hidden
     excluded = secret | {file for file in files if is_hidden(file.file)}
-    public = _reachable(public_roots, units, always | by_default, excluded)
+    public = _used_units(public_roots, units, always | by_default, excluded)
     cut = hidden - public
     cut |= _dangling_units(cut, units, public)
     cut_files = {unit.file for unit in cut if unit.parent}
@@ -92,7 +93,7 @@ def _used_names(unit: Unit) -> set[_Name]:
     return {(unit.file, name) for name in unit.local_uses} | {("", name) for name in unit.uses}
 
 
-def _reachable(roots: Iterable[Unit], units: list[Unit], implicit: set[Unit], excluded: set[Unit]) -> set[Unit]:
+def _used_units(roots: Iterable[Unit], units: list[Unit], implicit: set[Unit], excluded: set[Unit]) -> set[Unit]:
     """Return the `roots` and all of `units` that they use, directly or not, except the `excluded` ones.
 
     A member counts only if the class or file around it does, and then also if it is among the `implicit` ones.
@@ -123,13 +124,8 @@ def _dangling_units(cut: set[Unit], units: list[Unit], public: set[Unit]) -> set
         if unit.parent in public and unit not in public:
             for name in {name for part in unit.walk() for name in _used_names(part)}:
                 users[name].append(unit)
-    found: set[Unit] = set()
-    pending = [unit for unit in cut if unit.parent in public]
-    while pending:
-        for name in _defined_names(pending.pop()):
-            pending += users.get(name, ())
-            found.update(users.pop(name, ()))
-    return found
+    missing = [unit for unit in cut if unit.parent in public]
+    return set(reachable(missing, lambda unit: [user for name in _defined_names(unit) for user in users[name]])) - cut
 
 
 def _remove_units(text: str, file: Unit, cut: set[Unit]) -> str:

@@ -3,7 +3,9 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+from typing import Any, cast
 
 from grader.model import notebook
 from grader.model.text import decode
@@ -14,12 +16,20 @@ Definition = Function | ast.ClassDef
 _MAGIC_LINE = re.compile(r"^([ \t]*)(?:[%!?].*|[\w, ]+= *[%!].*|[\w.]+\?+)$", re.MULTILINE)
 
 
+def syntax_tree(source: str, mode: str = "exec") -> Any:
+    """Parse Python source as `ast.parse` does, but without warnings. Raise `SyntaxError` for every kind of failure."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source, mode=mode)
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise SyntaxError(str(error) or "it is nested too deeply") from None
+
+
 def parse(text: str) -> ast.Module | None:
     """Return the syntax tree of Python source, or None if it is not valid."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return cast(ast.Module, syntax_tree(text))
+    except SyntaxError:
         return None
 
 
@@ -71,3 +81,23 @@ def decorators_of(node: ast.AST) -> list[ast.expr]:
 
 def is_main_block(node: ast.stmt) -> bool:
     return isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"
+
+
+def byte_span(node: ast.stmt | ast.expr, source: bytes) -> tuple[int, int]:
+    """Return the offsets in `source` at which a node, with any decorators, starts and ends."""
+    assert node.end_lineno and node.end_col_offset is not None
+    line_starts = [0, *accumulate(len(line) + 1 for line in source.split(b"\n"))]
+    start = line_starts[node.lineno - 1] + node.col_offset
+    if decorators := decorators_of(node):
+        start = source.rindex(b"@", 0, byte_span(decorators[0], source)[0])
+    return start, line_starts[node.end_lineno - 1] + node.end_col_offset
+
+
+def walk_scopes(tree: ast.AST) -> Iterator[tuple[ast.AST, tuple[Definition, ...]]]:
+    """Yield every node, in order, with the definitions that it lies in or is, from the outermost."""
+    pending: list[tuple[ast.AST, tuple[Definition, ...]]] = [(tree, ())]
+    while pending:
+        node, outer = pending.pop()
+        owners = (*outer, node) if isinstance(node, Definition) else outer
+        yield node, owners
+        pending += reversed([(child, owners) for child in ast.iter_child_nodes(node)])

@@ -22,7 +22,6 @@ from grader.assignment.load import HANDIN_KEYS, KEYS
 from grader.groups import import_all_kinds
 from grader.groups.cases.definitions import CASE_KEYS, GENERATE_KEYS, STEP_KEYS
 from grader.groups.rules.rule import RULE_KEYS
-from grader.groups.rules.spelling import SpellChecker
 from grader.hooks.client import Hooks
 from grader.model.assignment import Limits, Tolerance
 from grader.model.errors import AuthorError
@@ -248,7 +247,7 @@ def folder(tmp_path_factory):
     with closing(Hooks(made, 30)) as code, pytest.MonkeyPatch.context() as patch:
         patch.setattr(Hooks, "of", lambda *_, **__: code)
         patch.setattr(nodes, "read_text", lambda path: TEXTS[path.name])
-        patch.setattr(SpellChecker, "why_unknown", lambda *_: "")
+        patch.setattr("grader.groups.rules.why_unknown", lambda *_: "")
         yield made
 
 

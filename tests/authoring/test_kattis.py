@@ -8,11 +8,11 @@ from grader import assignment, engine
 from grader.authoring.importers import kattis
 from grader.authoring.importers.draft import write_draft
 from grader.engine import scores as scoring
+from grader.groups.inputs.pairs import parse_validator_args
 from grader.groups.kind import CaseOutcome
 from grader.judge.texts import check_match
 from grader.model.errors import AuthorError, UsageError
 from grader.model.result import PASSED, Judgement, Verdict, sum_scores
-from grader.parsing.validator import parse_validator_args
 from tests.held import BLANK
 from tests.support import cli, cli_json, grade, need_program, verdicts, write
 

@@ -84,7 +84,7 @@ def test_a_faulty_solution_is_run_only_until_it_fails_and_the_next_starts_there(
         write(course.root / "course/reference/task/faulty" / name, {"main.py": "def f(n): return 0", "fails.txt": "G"})
     kind, ran = type(assignment.load(course.folder).groups[0].kind), []
     run = kind.run
-    monkeypatch.setattr(kind, "run", lambda self, case, ctx: ran.append(case.name) or run(self, case, ctx))
+    monkeypatch.setattr(kind, "run", lambda self, case, ctx: ran.append(case.name) or run(case, ctx))
     assert cli("verify", course.folder).returncode == 0
     assert ran == ["n0", "n1", "n2"] * 2 + ["n0", "n1"] + ["n1"]
 

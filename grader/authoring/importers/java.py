@@ -9,6 +9,7 @@ from grader.authoring.importers.groups import TestFile, add_groups
 from grader.languages import language_named
 from grader.model.assignment import DEFINITION_FILES
 from grader.model.errors import UsageError
+from grader.model.graphs import reachable
 from grader.model.text import decode
 
 DESCRIPTION = "JUnit tests with a solution in src/main/java"
@@ -23,7 +24,6 @@ _HIDDEN_MARK = re.compile(r'\bvisibility\s*=\s*+(?!"visible"|[\w.]*VISIBLE)')
 
 
 def _strip_comments(data: bytes) -> str:
-    """Return the text of a Java source without its comments."""
     return _COMMENT.sub(lambda found: found[1] or "", decode(data))
 
 
@@ -106,14 +106,9 @@ def _solution_overrides(files: Files, code: Files) -> Files:
 
 def _follow_references(start: Files, others: Files) -> Files:
     """Return the files of `others` whose classes are named in `start`, directly or indirectly."""
-    found: Files = {}
-    pending = list(start.values())
-    while pending:
-        words = set(re.findall(r"\w+", _strip_comments(pending.pop())))
-        named = {path: data for path, data in others.items() if path.stem in words and path not in found}
-        found |= named
-        pending += named.values()
-    return found
+    words = {path: set(re.findall(r"\w+", _strip_comments(data))) for path, data in (start | others).items()}
+    used = reachable(start, lambda user: [path for path in others if path.stem in words[user]])
+    return {path: others[path] for path in used if path in others}
 
 
 def _find_entry(reference: Files, tests: Files) -> str:

@@ -3,7 +3,6 @@
 import ast
 import keyword
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -42,10 +41,8 @@ class BundleIndex:
         self.folder = folder
         paths = list_files(folder)
         self.texts = {name: normalize(_readable_text(path)) for name, path in paths.items()}
-        self._by_shape: defaultdict[str, list[str]] = defaultdict(list)
-        for name, path in paths.items():
-            for function in function_snippets(name, path.read_bytes()):
-                self._by_shape[function.shape].append(name)
+        functions = {name: function_snippets(name, path.read_bytes()) for name, path in paths.items()}
+        self._shapes = {(name, function.shape) for name in functions for function in functions[name]}
 
     def files_with_text(self, text: str) -> set[str]:
         """Return the files that contain a normalised text. One that is too short to be telling matches none."""
@@ -53,7 +50,7 @@ class BundleIndex:
 
     def files_with_shape(self, function: Snippet) -> set[str]:
         """Return the files that have a function with the same body, whatever its variables are called."""
-        return set(self._by_shape.get(function.shape, ()) if function.shape else ())
+        return {name for name, shape in self._shapes if shape and shape == function.shape}
 
 
 def report_copies(where: Location, what: str, found: set[str], advice: str = "") -> Iterator[Problem]:

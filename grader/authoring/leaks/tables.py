@@ -2,12 +2,13 @@
 
 import ast
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from grader.model.graphs import reachable
 from grader.visibility import java_source
-from grader.visibility.syntax import Function, last_name, names_in, walk_source
+from grader.visibility.syntax import Function, last_name, names_in, walk_scopes, walk_source
 
 _LISTINGS = {"glob", "rglob", "iglob", "iterdir", "listdir", "scandir"}
 
@@ -30,8 +31,6 @@ class Read(NamedTuple):
 
 @dataclass
 class TableUsage:
-    """What some test files define and read."""
-
     tables: dict[Variable, int] = field(default_factory=dict)  # with their lines
     variables: set[Variable] = field(default_factory=set)  # all that are defined, tables or not
     reads: Counter[Read] = field(default_factory=Counter)
@@ -42,21 +41,14 @@ def tables_with_hidden_rows(public: TableUsage, whole: TableUsage) -> Iterator[V
 
     `public` is the code that students get, and `whole` the code before the hidden tests were cut from it.
     """
-    hidden = set(whole.reads - public.reads)
-    while indirect := _reads_in_functions_named_by(hidden, public.reads) - hidden:
-        hidden |= indirect
+    direct = whole.reads - public.reads  # A hidden test also makes the reads in each public function that it names.
+    hidden = set(reachable(direct, lambda call: [read for read in public.reads if read.function == call.place.name]))
     for table in public.tables:
         shown = [read for read in public.reads if read.place.name == table.name]
         rows = [read.keys for read in shown if not read.is_computed]
         others = [read for read in hidden if _may_mean(read.place, table, whole.variables)]
         if shown and not all(any(read.keys[: len(keys)] == keys for keys in rows) for read in others):
             yield table
-
-
-def _reads_in_functions_named_by(callers: set[Read], reads: Collection[Read]) -> set[Read]:
-    """Return those of `reads` that stand in a function which one of `callers` names."""
-    names = {read.place.name for read in callers}
-    return {read for read in reads if read.function in names}
 
 
 def _may_mean(place: Variable, table: Variable, variables: set[Variable]) -> bool:
@@ -74,7 +66,10 @@ def python_usage(texts: Mapping[str, str], data_files: Collection[str] = ()) -> 
         nodes = walk_source(text)
         parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
         targets = {target for node in nodes if isinstance(node, ast.Assign) for target in node.targets}
-        for node, scope in _with_scopes(nodes[:1], Variable("", file)):
+        for node, owners in walk_scopes(nodes[0]) if nodes else ():
+            class_name = next((each.name for each in reversed(owners) if isinstance(each, ast.ClassDef)), "")
+            function = next((each.name for each in reversed(owners) if isinstance(each, Function)), "")
+            scope = Variable("", file, class_name, function)
             values += _defined_values(node, scope)
             if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
                 keys = _keys_after(node, parents)
@@ -91,15 +86,6 @@ def python_usage(texts: Mapping[str, str], data_files: Collection[str] = ()) -> 
         names |= aliases
     usage.tables = {each: value.lineno for each, value in values if each.name in names and not each.function}
     return usage
-
-
-def _with_scopes(nodes: Iterable[ast.AST], scope: Variable) -> Iterator[tuple[ast.AST, Variable]]:
-    """Yield these nodes and all below them, each with a nameless `Variable` that says where it stands."""
-    for node in nodes:
-        yield node, scope
-        inner = scope._replace(class_name=node.name) if isinstance(node, ast.ClassDef) else scope
-        inner = scope._replace(function=node.name) if isinstance(node, Function) else inner
-        yield from _with_scopes(ast.iter_child_nodes(node), inner)
 
 
 def _variable(node: ast.expr, scope: Variable) -> Variable:

@@ -1,7 +1,7 @@
 """The kind for `tests`: cases that are written in YAML."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
@@ -9,7 +9,7 @@ from typing import Any, Self
 from grader.groups.cases import allowances, diagnosis, generators, runner, shrinker
 from grader.groups.cases.definitions import parse_case
 from grader.groups.cases.script import CaseDefinition, Script, ScriptStep
-from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext, RunContext
+from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext
 from grader.groups.kind import (
     Allowing,
     BundleParts,
@@ -50,6 +50,10 @@ class CasesKind(
     """A group of cases that are written in YAML: calls, runs of the program, and inline doctests."""
 
     syntax = GroupSyntax("tests")
+    run = staticmethod(runner.run_case)
+    apply_allowances = staticmethod(allowances.apply_allowances)
+    diagnose = staticmethod(diagnosis.diagnose)
+    shrink = staticmethod(shrinker.shrink)
 
     needs: GroupNeeds
     entries: tuple[CaseDefinition | Doctest, ...]
@@ -107,9 +111,6 @@ class CasesKind(
         """Run the case on the reference, and return what it did in each step that asks. Raises `ReferenceFails`."""
         return runner.extract_answer(runner.observe(case, reference, slot), case, reference, with_checkers=False)
 
-    def run(self, case: Case[Script], ctx: RunContext) -> CaseOutcome:
-        return runner.run_case(case, ctx)
-
     def cache_key(self, case: Case[Script], digests: Digests) -> tuple[object, ...]:
         """Return what the case does and expects, what shrinking it uses, and its checker's files."""
         script = case.spec
@@ -118,12 +119,6 @@ class CasesKind(
         for_shrinking = (origin.pattern.cache_key, origin.generator.valid, origin.values) if origin else None
         return script.cache_key, for_shrinking, digests.hook_files if has_checker else None
 
-    def apply_allowances(self, case: Case[Script], outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
-        return allowances.apply_allowances(case, outcome, ctx)
-
-    def diagnose(self, case: Case[Script], outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
-        return diagnosis.diagnose(case, outcome, ctx)
-
     def can_shrink(self, case: Case[Script], outcome: CaseOutcome) -> bool:
         """Return whether the case is a generated one that was wrong or crashed, and whose inputs may be varied."""
         origin = case.spec.origin
@@ -131,12 +126,6 @@ class CasesKind(
             return False
         # Without `valid`, nothing says which text a program must cope with.
         return bool(origin.generator.valid) or not case.spec.runs_program
-
-    def shrink(
-        self, case: Case[Script], outcome: CaseOutcome, built: BuiltSubmission, reference: Callable[[], BuiltSubmission]
-    ) -> CaseOutcome:
-        """Return a failure's outcome with the feedback for a smaller input, if one fails alike."""
-        return shrinker.shrink(case, outcome, built, reference)
 
     def bundle_parts(self, cases: Sequence[Case[Script]]) -> BundleParts:
         """Return the files of expected text and the checkers that the group's cases name."""

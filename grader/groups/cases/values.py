@@ -5,6 +5,7 @@ from typing import Any
 
 from grader.model.api import Api
 from grader.model.errors import suggest
+from grader.model.graphs import reachable
 from grader.model.objects import Object, attributes_of
 from grader.model.values import Ref, TypeKind, ValueType
 from grader.parsing.nodes import Node, Problems
@@ -87,15 +88,7 @@ def may_hold_float(declared: ValueType, api: Api) -> bool:
 
 def _nested_types(declared: ValueType, api: Api) -> Iterator[ValueType]:
     """Yield a type, and once each the types of its items and of its classes' attributes, at any depth."""
-    pending = [declared]
-    seen = set()
-    while pending:
-        current = pending.pop()
-        if current not in seen:
-            seen.add(current)
-            yield current
-            pending += current.items
-            pending += api.attributes_of(current.name).values() if current.name else ()
+    return reachable([declared], lambda each: api.attributes_of(each.name).values() if each.name else each.items)
 
 
 def _mentions_any(declared: ValueType) -> bool:

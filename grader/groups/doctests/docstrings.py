@@ -1,10 +1,10 @@
 """Finding the docstrings of a Python file without running it, and copying them without its code."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+from grader.visibility.syntax import Definition, byte_span, walk_scopes
 
 
 class Docstring(NamedTuple):
@@ -32,13 +32,16 @@ class Docstring(NamedTuple):
 
 def find(tree: ast.AST, source: str) -> list[Docstring]:
     """Return all docstrings of a parsed Python file, in the order of its lines."""
-    lines = source.encode().split(b"\n")  # Columns count bytes.
+    data = source.encode()
     found = []
-    for owners, node in _walk_scopes(tree):
-        match node.body:
+    for node, owners in walk_scopes(tree):
+        match node.body if isinstance(node, ast.Module | Definition) else None:
             case [ast.Expr(ast.Constant(str(text))) as statement, *_]:
-                found.append(Docstring(owners, text, _literal_source(statement, text, lines), statement.lineno))
-    return sorted(found, key=lambda docstring: docstring.line)
+                written = data[slice(*byte_span(statement, data))].decode()
+                # Between the parts of a string in brackets there may be comments, which are for staff.
+                literal = repr(text) if written.startswith("(") else written
+                found.append(Docstring(owners, text, literal, statement.lineno))
+    return found
 
 
 def excerpt(docstrings: Iterable[Docstring]) -> str:
@@ -63,25 +66,3 @@ def excerpt(docstrings: Iterable[Docstring]) -> str:
                 append_at(owner.lineno, depth, header)
         append_at(docstring.line, len(docstring.owners), docstring.literal)
     return "\n".join(lines) + "\n"
-
-
-def _walk_scopes(tree: ast.AST) -> Iterator[tuple[tuple[Definition, ...], ast.Module | Definition]]:
-    """Yield the module and each class and function in it, each after the chain of definitions that ends in it."""
-    pending: list[tuple[tuple[Definition, ...], ast.AST]] = [((), tree)]
-    while pending:
-        owners, node = pending.pop()
-        if isinstance(node, Definition):
-            owners = (*owners, node)
-        if isinstance(node, ast.Module | Definition):
-            yield owners, node
-        pending += [(owners, child) for child in ast.iter_child_nodes(node)]
-
-
-def _literal_source(statement: ast.stmt, text: str, lines: list[bytes]) -> str:
-    """Return a docstring as it is written in `lines`, with its quotes. `text` is its value."""
-    span = lines[statement.lineno - 1 : statement.end_lineno]
-    span[-1] = span[-1][: statement.end_col_offset]
-    span[0] = span[0][statement.col_offset :]
-    written = b"\n".join(span).decode()
-    # Between the parts of a string in brackets there may be comments, which are for staff.
-    return repr(text) if written.startswith("(") else written

@@ -3,11 +3,11 @@
 import ast
 import doctest
 import re
-import warnings
 
 from grader.model.doctests import Example
 from grader.model.errors import Location
 from grader.parsing.nodes import YamlError
+from grader.visibility.syntax import last_name, syntax_tree
 
 _DOCTEST_ERROR = re.compile(r"line (\d+) of the \w+ for \S+ (.*)", re.DOTALL)
 
@@ -26,29 +26,12 @@ def parse(text: str, start: Location) -> tuple[Example, ...]:
     return tuple(_convert_example(each, Location(start.file, start.line + each.lineno)) for each in unskipped)
 
 
-def syntax_tree(source: str, mode: str = "exec") -> ast.AST:
-    """Parse Python source without warnings. Raise `SyntaxError` for every kind of failure."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source, mode=mode)
-    except (ValueError, RecursionError, MemoryError) as error:
-        raise SyntaxError(str(error) or "it is nested too deeply") from None
-
-
-def called_name(call: ast.Call) -> str:
-    """Return the `f` of `f()` or `a.b.f()`, or "" if what is called has no name."""
-    match call.func:
-        case ast.Name(name) | ast.Attribute(attr=name):
-            return name
-    return ""
-
-
 def _convert_example(found: doctest.Example, where: Location) -> Example:
     """Convert an example of the doctest module. Raise `YamlError` for a syntax error that it does not expect."""
     calls = []
     try:
         tree = syntax_tree(found.source, "single")
-        calls = [called_name(node) for node in ast.walk(tree) if isinstance(node, ast.Call)]
+        calls = [last_name(node.func) for node in ast.walk(tree) if isinstance(node, ast.Call)]
     except SyntaxError as error:
         if found.exc_msg is None:
             raise YamlError(where, f"This example is not valid Python: {error.msg}.") from None

@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Iterable, Iterator
 
-from grader.groups.doctests.examples import called_name, syntax_tree
 from grader.model.doctests import Doctest, Example
 from grader.model.text import clip
 from grader.model.verify_checks import CheckStatus, VerifyCheck
+from grader.visibility.syntax import last_name, syntax_tree
 
 _ADVICE = (
     "Student code can read an example's source, or return an object that equals anything. "
@@ -30,7 +30,6 @@ def holds_its_answer(example: Example) -> bool:
     if example.exception:
         return False
     tree = syntax_tree(example.source)
-    assert isinstance(tree, ast.Module)
     statements = [each for each in tree.body if not isinstance(each, ast.FunctionDef | ast.ClassDef)]
     nodes = [node for statement in statements for node in ast.walk(statement)]
     if any(map(_is_assertion, nodes)):
@@ -43,7 +42,7 @@ def holds_its_answer(example: Example) -> bool:
 
 def _is_assertion(node: ast.AST) -> bool:
     """Return whether this is an `assert`, or a call of a function like `assert_equal`."""
-    return isinstance(node, ast.Assert) or (isinstance(node, ast.Call) and called_name(node).startswith("assert"))
+    return isinstance(node, ast.Assert) or (isinstance(node, ast.Call) and last_name(node.func).startswith("assert"))
 
 
 def _compares_with_literal(node: ast.expr) -> bool:
@@ -57,9 +56,9 @@ def _compares_with_literal(node: ast.expr) -> bool:
             return any(map(_compares_with_literal, parts))
         case ast.UnaryOp(operand=part) | ast.GeneratorExp(part) | ast.ListComp(part):
             return _compares_with_literal(part)
-        case ast.Call(args=args) if called_name(node) in _WRAPPERS:
+        case ast.Call(function, args) if last_name(function) in _WRAPPERS:
             return any(map(_compares_with_literal, args))
-        case ast.Call(args=args) if called_name(node) in _COMPARISONS:
+        case ast.Call(function, args) if last_name(function) in _COMPARISONS:
             return any(map(_is_literal, args))
     return False
 

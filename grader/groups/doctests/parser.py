@@ -10,6 +10,7 @@ from grader.model.assignment import DEFINITION_FILES, Group
 from grader.model.doctests import Doctest, Example
 from grader.model.errors import Location
 from grader.parsing.nodes import Node, YamlError, read_text
+from grader.visibility.syntax import syntax_tree
 
 _ADVICE = "Write one like `>>> f(2)`, with its output on the line below."
 
@@ -69,7 +70,7 @@ def _parse_docstrings(name: str, source: str, group: Group, ctx: ParseContext) -
     """Return a doctest for each docstring with examples in a Python file, and a copy of it that has only those."""
     file = str(ctx.assignment.folder / name)
     try:
-        tree = examples.syntax_tree(source)
+        tree = syntax_tree(source)
     except SyntaxError as error:
         raise YamlError(Location(file, error.lineno or 1), f"This is not valid Python: {error.msg}.") from None
     doctests = []

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Self
+from typing import Any, Self
 
 from grader.groups.cases import CasesKind
 from grader.groups.cases.script import Expected, Script, ScriptStep
 from grader.groups.cases.steps import with_checker
 from grader.groups.context import Digests, ParseContext, PlanContext, RunContext
-from grader.groups.inputs.pairs import Pair, find_pairs
+from grader.groups.inputs.pairs import DEFAULT_MATCH, Pair, find_pairs
 from grader.groups.kind import (
     Allowing,
     BundleParts,
@@ -32,7 +32,6 @@ from grader.model.text import decode, format_size
 from grader.parsing import values
 from grader.parsing.matches import parse_tolerance
 from grader.parsing.nodes import Node, Problems
-from grader.parsing.validator import DEFAULT_MATCH
 from grader.storage.digests import file_digest
 
 MATCH_OPTIONS = ("ignore_case", "exact_spaces", "tolerance")
@@ -147,12 +146,7 @@ def _show_input(outcome: CaseOutcome, pair: Pair, assignment: Assignment) -> Cas
 
 def _parse_match(node: Node, problems: Problems) -> TextMatch:
     """Parse a group's `match`, which says how an output is compared with its answer."""
-    fields = problems.fields(node, MATCH_OPTIONS)
-    match = DEFAULT_MATCH
-    if "ignore_case" in fields:
-        match = match._replace(ignore_case=values.parse_bool(fields["ignore_case"]))
-    if "tolerance" in fields:
-        match = match._replace(tolerance=parse_tolerance(fields["tolerance"], problems))
-    if "exact_spaces" in fields:
-        match = match._replace(exact_spaces=values.parse_bool(fields["exact_spaces"]))
-    return match
+    options: dict[str, Any] = {}
+    for key, value in problems.fields(node, MATCH_OPTIONS).items():
+        options[key] = parse_tolerance(value, problems) if key == "tolerance" else values.parse_bool(value)
+    return DEFAULT_MATCH._replace(**options)

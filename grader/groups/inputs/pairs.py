@@ -1,22 +1,30 @@
 """Finding each input in a folder, with its answer and with its NAME.yaml, which has the keys that Kattis gives it."""
 
+import math
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.model.assignment import Assignment
+from grader.model.assignment import Assignment, Tolerance
 from grader.model.errors import Location, suggest
 from grader.model.hints import NO_HINT, Hint
-from grader.model.matches import TextMatch
+from grader.model.matches import MatchKind, TextMatch
 from grader.model.text import format_size
 from grader.parsing import nodes, values
 from grader.parsing.commands import parse_argv
 from grader.parsing.inherited import parse_hint
 from grader.parsing.nodes import Node, Problems
-from grader.parsing.validator import parse_validator_args
 from grader.storage.assignment_files import private_folders
 from grader.storage.folders import is_clutter, list_files
 
+DEFAULT_MATCH = TextMatch("", MatchKind.TOKENS, ignore_case=True)
+_BOUNDS = {
+    "float_tolerance": ("absolute", "relative"),
+    "float_absolute_tolerance": ("absolute",),
+    "float_relative_tolerance": ("relative",),
+}
 _MAX_FILE_SIZE = 100 * 2**20
 _ANSWER_SUFFIXES = (".ans", ".out")
 _FILES_SUFFIX = ".files"
@@ -124,3 +132,29 @@ def _files_by_input(files: list[Path]) -> dict[Path, list[Path]]:
 def _natural_order(path: Path) -> list[str]:
     """Return a sort key under which 2.in comes before 10.in."""
     return [re.sub(r"\d+", lambda digits: digits[0].zfill(20), part) for part in path.parts]
+
+
+def parse_validator_args(args: Sequence[str]) -> TextMatch:
+    """Convert the arguments of Kattis's default output validator to a match with no text. Raises `ValueError`."""
+    match = DEFAULT_MATCH
+    bounds: dict[str, float] = {}
+    words = iter(args)
+    for word in words:
+        if word == "case_sensitive":
+            match = match._replace(ignore_case=False)
+        elif word == "space_change_sensitive":
+            match = match._replace(exact_spaces=True)
+        elif word in _BOUNDS:
+            bounds |= dict.fromkeys(_BOUNDS[word], _parse_tolerance_value(word, next(words, "")))
+        else:
+            known = ", ".join(["case_sensitive", "space_change_sensitive", *_BOUNDS])
+            raise ValueError(f"The default validator has no argument `{word}`. It has: {known}.")
+    return match._replace(tolerance=Tolerance(**bounds) if bounds else None)
+
+
+def _parse_tolerance_value(flag: str, text: str) -> float:
+    """Parse the number that follows a tolerance `flag`. Raises `ValueError` unless it is finite, and from 0 up."""
+    with suppress(ValueError):
+        if 0 <= float(text) < math.inf:
+            return float(text)
+    raise ValueError(f"`{flag}` must be followed by a number from 0 up, not `{text}`.")

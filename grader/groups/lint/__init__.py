@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Self
 
-from grader.groups.context import Digests, ParseContext, PlanContext, RunContext
-from grader.groups.kind import Case, CaseOutcome, GroupKind, GroupNeeds, GroupSyntax, LoadedGroup, whole_group_case
+from grader.groups.context import Digests, ParseContext, RunContext
+from grader.groups.kind import Case, CaseOutcome, GroupKind, GroupNeeds, GroupSyntax
 from grader.groups.lint.findings import run_linter
 from grader.languages.linters import installed_version
 from grader.model.assignment import Group, ScoringMode
@@ -32,9 +32,6 @@ class LintKind(GroupKind[None]):
         commands = _parse_commands(fields["lint"], ctx)
         linters = sorted({command[0] for command in commands.values()})
         return cls(GroupNeeds(runs_code=False, programs=tuple(linters)), commands, per_finding)
-
-    def cases(self, group: LoadedGroup, ctx: PlanContext) -> list[Case[None]]:
-        return [whole_group_case(group)]
 
     def run(self, case: Case[None], ctx: RunContext) -> CaseOutcome:
         """Run the linter for the submission's language, and judge its findings."""

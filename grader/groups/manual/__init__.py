@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
-from grader.groups.context import Digests, ParseContext, PlanContext, RunContext
-from grader.groups.kind import Case, CaseOutcome, GroupKind, GroupNeeds, GroupSyntax, LoadedGroup, whole_group_case
+from grader.groups.context import Digests, ParseContext, RunContext
+from grader.groups.kind import Case, CaseOutcome, GroupKind, GroupNeeds, GroupSyntax
 from grader.groups.lookups import find_function
 from grader.model.assignment import Group, ManualItem, ScoringMode
 from grader.model.result import RubricLine
@@ -40,9 +40,6 @@ class ManualKind(GroupKind[None]):
                 evidence = fields["evidence"].word()
         item = ManualItem(fields["manual"].word(), rubric, evidence)
         return cls(GroupNeeds(runs_code=False, manual=item))
-
-    def cases(self, group: LoadedGroup, ctx: PlanContext) -> list[Case[None]]:
-        return [whole_group_case(group)]
 
     def run(self, case: Case[None], ctx: RunContext) -> CaseOutcome:
         """Return the verdict `pending`, as only a person can give the points."""

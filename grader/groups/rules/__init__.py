@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from typing import Self
 
-from grader.groups.context import Digests, ParseContext, PlanContext, RunContext
-from grader.groups.kind import Case, CaseOutcome, GroupKind, GroupNeeds, GroupSyntax, LoadedGroup, whole_group_case
-from grader.groups.rules.names import why_never_used
+from grader.groups.context import Digests, ParseContext, RunContext
+from grader.groups.kind import Case, CaseOutcome, GroupKind, GroupNeeds, GroupSyntax
+from grader.groups.rules.names import why_never_used, why_unknown
 from grader.groups.rules.rule import Rule, RuleType, parse_rule
-from grader.groups.rules.spelling import SpellChecker
 from grader.groups.rules.violations import judge_rule
 from grader.languages import Feature
 from grader.model.api import bare_name
@@ -31,7 +30,7 @@ class RuleKind(GroupKind[None]):
         ctx.problems.warn_ignored_keys(fields, ("limits",), "this group runs no code")
         rule = parse_rule(fields["rule"], ctx.languages, ctx.problems)
         for language in filter(rule.applies_to, ctx.languages_without(Feature.SYNTAX)):
-            if rule.type.needs_syntax:
+            if rule.type not in (RuleType.FILES, RuleType.HEADER):
                 advice = "Give the rule a `language`, or remove it."
                 ctx.problems.add(group.where, f"`{rule.type}` cannot read {language}. {advice}")
         if rule.type.is_about_recursion:
@@ -39,9 +38,6 @@ class RuleKind(GroupKind[None]):
         if rule.type in (RuleType.FORBID, RuleType.REQUIRE):
             rule = _classify_names(rule, group, ctx)
         return cls(GroupNeeds(runs_code=False), rule)
-
-    def cases(self, group: LoadedGroup, ctx: PlanContext) -> list[Case[None]]:
-        return [whole_group_case(group)]
 
     def cache_key(self, case: Case[None], digests: Digests) -> tuple[object, ...]:
         """Return the rule, and whether it earns points, as only then is `require` strict about unparsed code."""
@@ -73,14 +69,13 @@ def _classify_names(rule: Rule, group: Group, ctx: ParseContext) -> Rule:
         return rule
     declared = {bare_name(name) for name in ctx.assignment.api.functions} if rule.type is RuleType.REQUIRE else set()
     constructs = [name for name in rule.names if any(name in words.constructs for words in languages.values())]
-    spell_checker = SpellChecker(ctx.assignment, [ctx.languages[name] for name in languages])
     for name in rule.names:
         if name in declared or name in constructs:
             continue
         problem = why_never_used(name, languages)
         # A student bundle lacks the reference, and was checked when it was exported.
         if not problem and rule.type is RuleType.FORBID and ctx.has_staff_files:
-            problem = spell_checker.why_unknown(name)
+            problem = why_unknown(name, ctx.assignment, [ctx.languages[each] for each in languages])
         if problem:
             ctx.problems.add(group.where, problem)
     return rule._replace(constructs=tuple(constructs))

@@ -3,8 +3,12 @@
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from difflib import get_close_matches
+from pathlib import PurePosixPath
 
-from grader.languages import language_named, language_names
+from grader.languages import Language, language_named, language_names
+from grader.languages.templates import course_sources, words_of
+from grader.model.assignment import Assignment
 from grader.model.errors import GraderError
 from grader.model.submission import Use
 from grader.model.terms import RuleWords
@@ -72,3 +76,34 @@ def _is_construct_anywhere(name: str) -> bool:
             if name in language_named(language).rule_words.constructs:
                 return True
     return False
+
+
+def why_unknown(name: str, assignment: Assignment, languages: Collection[Language]) -> str:
+    """Return an error message if neither a library nor the course's code has the call `name`, and "" if one does."""
+    call = name.removesuffix("(System.in)").lstrip(".")
+    known = {word for language in languages for word in language.common_names()}
+    if known.issuperset(call.split(".")):
+        return ""
+    known |= _course_words(assignment)
+    unknown = [word for word in call.split(".") if word not in known]
+    spellings = (call, ".".join(unknown))
+    if not unknown or any(language.libraries_have(each, assignment) for each in spellings for language in languages):
+        return ""
+    near = get_close_matches(unknown[0], sorted(known), n=1, cutoff=0.75)
+    if name.startswith(".") and not near:  # Students may give a method any name.
+        return ""
+    advice = (
+        "Check its spelling. Write a method of any object with a dot before it, and limit libraries with `imports`."
+    )
+    if near:
+        advice = f"Did you mean `{name.replace(unknown[0], near[0])}`?"
+    return f"`{name}` is in no library that the code can use, and not in the assignment's own code. {advice}"
+
+
+def _course_words(assignment: Assignment) -> set[str]:
+    """Return the identifiers in `api`, and in the text and the paths of the course's own source files."""
+    words = set(re.findall(r"[\w$]+", " ".join([*assignment.api.members, *assignment.api.modules])))
+    for entry in assignment.entries:
+        for path, data in course_sources(assignment, entry):
+            words |= words_of(path, data) | set(PurePosixPath(path).with_suffix("").parts)
+    return words

@@ -26,11 +26,6 @@ class RuleType(StrEnum):
     def is_about_recursion(self) -> bool:
         return self in (RuleType.RECURSIVE, RuleType.NOT_RECURSIVE)
 
-    @property
-    def needs_syntax(self) -> bool:
-        """Whether checking it takes a language that can parse the source."""
-        return self not in (RuleType.FILES, RuleType.HEADER)
-
 
 class Rule(NamedTuple):
     type: RuleType

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from grader.groups.rules.names import matches, may_match
 from grader.groups.rules.rule import Rule, RuleType
-from grader.judge.call_graph import possible_callees, reachable, sure_callees
+from grader.judge.call_graph import possible_callees
 from grader.judge.crashes import quote_frame
 from grader.judge.texts import Difference
 from grader.model.errors import Location
+from grader.model.graphs import reachable
 from grader.model.notebook import file_of
 from grader.model.observation import Frame
 from grader.model.result import PASSED, Judgement
@@ -60,8 +61,8 @@ def _check_recursive(rule: Rule, build: Build) -> _Violation | None:
         if not defined:
             why = f"was left out: {build.left_out[name]}" if name in build.left_out else "is not defined"
             return _Violation(f"`{name}` must be recursive, but it {why}.")
-        used = reachable(_function_ids(name, build), callees)
-        if not any(function in reachable(callees.get(function, ()), callees) for function in used):
+        used = reachable(_function_ids(name, build), callees.get)
+        if not any(function in reachable(callees.get(function, ()), callees.get) for function in used):
             reason = f"`{name}` must be recursive, but neither it nor a helper of it calls itself."
             return _Violation(reason, [Frame(defined.where, "")])
     return None
@@ -69,21 +70,16 @@ def _check_recursive(rule: Rule, build: Build) -> _Violation | None:
 
 def _check_not_recursive(rule: Rule, build: Build) -> _Violation | None:
     """Check that the named functions, or all, lead to no recursion. Only calls that are certain count."""
-    callees = sure_callees(build)
+    callees = {each.id: [callee for callee, _ in each.calls] for each in build.functions}
     roots = [root for name in rule.names for root in _function_ids(name, build)] if rule.names else list(callees)
-    used = reachable(roots, callees)
+    used = set(reachable(roots, callees.get))
     frames = []
     for function in build.functions:
         if function.id in used and not _is_excepted(function, rule):
             for callee, line in function.calls:
-                if function.id in reachable([callee], callees):
+                if function.id in reachable([callee], callees.get):
                     frames.append(Frame(Location(function.where.file, line), function.name))
     return _Violation("Recursion is not allowed here. Use a loop.", frames) if frames else None
-
-
-def _frame_of(use: Use) -> Frame:
-    """Return the line of a use, with the innermost function around it."""
-    return Frame(use.where, use.inside[-1] if use.inside else "")
 
 
 def _enclosing_names(use: Use) -> set[str]:
@@ -105,7 +101,7 @@ def _check_forbid(rule: Rule, build: Build) -> _Violation | None:
         reason = f"{names} may be used only in {_describe_except_in(rule, build)}."
     else:
         reason = f"{names} may not be used here."
-    return _Violation(reason, [_frame_of(use) for use in uses])
+    return _Violation(reason, [Frame(use.where, use.inside[-1] if use.inside else "") for use in uses])
 
 
 def _describe_except_in(rule: Rule, build: Build) -> str:

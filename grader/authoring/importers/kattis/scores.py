@@ -1,6 +1,7 @@
 """Dividing a package's cases into groups that give the score that Kattis would."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
@@ -154,9 +155,7 @@ def _last_flag(flags: list[str], choices: tuple[str, ...]) -> str:
 
 def _parse_number(settings: Mapping[str, Any], key: str, folder: PurePosixPath) -> Fraction:
     """Return the score under `key` in a folder's settings, or 1 without it. Raises `UsageError` if it is none."""
-    try:
+    with suppress(ValueError, ZeroDivisionError):
         if (number := Fraction(str(settings.get(key, 1)))) >= 0:
             return number
-    except (ValueError, ZeroDivisionError):
-        pass
     raise UsageError(f"`{key}` of {folder} must be a number from 0 up, not `{settings[key]}`.")
