@@ -1,6 +1,5 @@
 """A course's suite on one slot: the plain run gives each verdict, and the audit confirms a pass through proxies."""
 
-from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 
@@ -8,11 +7,11 @@ from grader.frameworks.pytest.code import SubmittedCode
 from grader.frameworks.pytest.info import PytestInfo
 from grader.frameworks.pytest.plain import PlainRun
 from grader.frameworks.pytest.proxied import ProxyRun
+from grader.frameworks.pytest.sandbox import GetSlot
 from grader.languages.python.harness.suite_requests import AUDIT_FACTOR
 from grader.model.assignment import RunSettings
 from grader.model.observation import Stop
 from grader.model.suites import After, CollectedSuite, Suite, Test, TestOutcome, TestStatus
-from grader.sandbox import Slot
 
 # The reference must pass with a third of what a submission gets, so that a slower honest one is not held.
 _REFERENCE_FACTOR = AUDIT_FACTOR / 3
@@ -21,20 +20,14 @@ _LIMITS = {Stop.TIME: "time", Stop.WALL: "time", Stop.MEMORY: "memory", Stop.OUT
 
 
 class AuditedRun(PlainRun):
-    """A plain run that can audit its tests. The audit's test process is on the slot that `get_audit_slot` gives."""
+    """A plain run that can audit its tests."""
 
     def __init__(
-        self,
-        suite: Suite,
-        tested: SubmittedCode,
-        settings: RunSettings,
-        get_slot: Callable[[], Slot],
-        get_audit_slot: Callable[[], Slot],
-        code_slot: int,
+        self, suite: Suite, tested: SubmittedCode, settings: RunSettings, get_slot: GetSlot, code_slot: int
     ) -> None:
         super().__init__(suite, tested, settings, get_slot, code_slot)
         self._factor = AUDIT_FACTOR if suite.info else _REFERENCE_FACTOR
-        self._audit = ProxyRun(suite, tested, settings, get_audit_slot, _FIRST_CODE_SLOT + code_slot, self._factor)
+        self._audit = ProxyRun(suite, tested, settings, get_slot, _FIRST_CODE_SLOT + code_slot, self._factor)
 
     def close(self) -> None:
         with closing(self._audit):

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
+from grader.languages.command import driver_watch
 from grader.languages.command.runner import EMPTY_MODULE, CommandRunner
 from grader.languages.python.harness.suite_requests import Modules, PlainSetup
 from grader.languages.python.modules import module_name
@@ -116,10 +117,10 @@ class BuiltProgram(SubmittedCode):
     def __init__(self, runner: CommandRunner, hidden: bool) -> None:
         self._assignment = assignment = runner.assignment
         self._sandbox = runner.sandbox
-        self._watch = runner.driver_watch(hidden)
+        self._folder = runner.folder(hidden)
         self.entry = EMPTY_MODULE
         self.modules = importable_modules(EMPTY_MODULE, f"{EMPTY_MODULE}.py", [])
-        self.files = runner.built_files(hidden)
+        self.files = self._folder.files
         self.student_files = (
             self.files.keys() - read_provided_files(assignment).keys() - read_data_files(assignment).keys()
         )
@@ -128,12 +129,12 @@ class BuiltProgram(SubmittedCode):
     def start(self, settings: RunSettings, limits: Limits, slot: int, loaded: bool) -> AbstractContextManager[Instance]:
         """Start a harness in the program's sandbox, through which the tests start the program."""
         launch = Launch(("calls", str(self._sandbox.stage)), preloaded=True, reserves_addresses=True)
-        variables = self._watch.environment(slot)
+        variables = driver_watch.environment(self._sandbox, self._folder, slot)
         process = self._sandbox.slot(slot).start(launch, limits, self.files)
         return self._serve_proxies(process, limits, variables=variables)
 
     def objection(self, slot: int) -> str:
-        return self._watch.objection(slot)
+        return driver_watch.objection(self._sandbox, self._folder, slot)
 
     def plain_setup(self, settings: RunSettings, slot: int) -> PlainSetup:
         return PlainSetup({}, [], str(self._sandbox.stage), {"skip": []}, is_notebook=False, is_cut=False, setup=[])

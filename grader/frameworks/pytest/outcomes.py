@@ -78,14 +78,17 @@ def parse_outcome(members: dict[str, Any]) -> PytestOutcome:
     if "stop" in members:
         code = StepOutcome(stop=_STOPS[members["stop"]])
     score = None if members.get("score") is None else float(members["score"])
-    places = list(members.get("places", ()))[:5]
+    statements = tuple(
+        Statement(Location(str(file), int(line)), _strip_sandbox_paths(str(source)[:1000]))
+        for file, line, source in list(members.get("places", ()))[:5]
+    )
     return PytestOutcome(
         status=TestStatus[str(members.get("status", "failed")).upper()],
         code=code,
         missing=_text(members, "missing"),
         message=_text(members, "message"),
         error=_text(members, "error"),
-        statements=tuple(_parse_statement(*place) for place in places),
+        statements=statements,
         explanations=tuple(str(each)[:1000] for each in list(members.get("explanations", ()))[:2]),
         score=score if score is None or math.isfinite(score) else 0.0,
         uses=tuple(sorted(map(str, members.get("uses", ())))),
@@ -95,7 +98,3 @@ def parse_outcome(members: dict[str, Any]) -> PytestOutcome:
         is_last=bool(members.get("is_last")),
         was_lenient=bool(members.get("was_lenient")),
     )
-
-
-def _parse_statement(file: object, line: Any, source: object) -> Statement:
-    return Statement(Location(str(file), int(line)), _strip_sandbox_paths(str(source)[:1000]))

@@ -2,7 +2,6 @@
 
 import re
 import time
-from collections.abc import Callable
 from dataclasses import replace
 
 from grader.frameworks.pytest.code import SubmittedCode
@@ -10,11 +9,12 @@ from grader.frameworks.pytest.imported_suite import ImportedSuite
 from grader.frameworks.pytest.outcomes import PytestOutcome
 from grader.frameworks.pytest.processes import ForkingRun, Mode
 from grader.frameworks.pytest.relay import receive_joined
+from grader.frameworks.pytest.sandbox import GetSlot, open_plain_sandbox
 from grader.model.assignment import Limits, RunSettings
 from grader.model.errors import Location
 from grader.model.observation import StepOutcome, Stop
 from grader.model.suites import After, CollectedSuite, Statement, Suite, Test, TestStatus
-from grader.sandbox import Launch, Process, Slot
+from grader.sandbox import Launch, Process
 
 _ASKS_TIME_USED = b'{"time_used":null}'
 _NOTICEABLE_WAIT = 0.05  # seconds
@@ -28,7 +28,7 @@ class PlainRun(ForkingRun):
     _tested: SubmittedCode
 
     def __init__(
-        self, suite: Suite, tested: SubmittedCode, settings: RunSettings, get_slot: Callable[[], Slot], code_slot: int
+        self, suite: Suite, tested: SubmittedCode, settings: RunSettings, get_slot: GetSlot, code_slot: int
     ) -> None:
         super().__init__(suite, tested, settings, get_slot, code_slot)
         self._mode = Mode()  # of the current process
@@ -105,7 +105,7 @@ class PlainRun(ForkingRun):
         """Start a test process that imports the suite in this mode, and record what it lists."""
         launch = Launch(("plain", ""), preloaded=True, reserves_addresses=self._tested.reserves_addresses)
         setup = self._tested.plain_setup(self.settings, self._code_slot)
-        self._start_process(launch, self.settings.limits, setup, mode)
+        self._start_process(self._get_slot(open_plain_sandbox), launch, self.settings.limits, setup, mode)
         self._mode, self._imports[mode] = mode, self._imported
 
     def _receive(self, process: Process) -> bytes | None:

@@ -4,7 +4,6 @@ import json
 import re
 import time
 from abc import abstractmethod
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -15,15 +14,10 @@ from grader.frameworks.pytest.code import CodeUnderTest
 from grader.frameworks.pytest.imported_suite import ImportedSuite
 from grader.frameworks.pytest.info import PytestInfo
 from grader.frameworks.pytest.outcomes import PytestOutcome
+from grader.frameworks.pytest.sandbox import GetSlot
 from grader.languages.files import with_provided
 from grader.languages.python.forking_process import ForkingProcess, with_extra_process
-from grader.languages.python.harness.suite_requests import (
-    SUBMISSION_FOLDER,
-    Modules,
-    PlainSetup,
-    ProxySetup,
-    SuiteRequest,
-)
+from grader.languages.python.harness.suite_requests import SUBMISSION_FOLDER, Modules, Setup, SuiteRequest
 from grader.model.assignment import Limits, RunSettings
 from grader.model.suites import After, Suite, TestStatus
 from grader.protocol import replies
@@ -51,7 +45,7 @@ class ForkingRun(SuiteRun):
     """
 
     def __init__(
-        self, suite: Suite, tested: CodeUnderTest, settings: RunSettings, get_slot: Callable[[], Slot], code_slot: int
+        self, suite: Suite, tested: CodeUnderTest, settings: RunSettings, get_slot: GetSlot, code_slot: int
     ) -> None:
         self.suite = suite
         self.settings = settings
@@ -86,10 +80,10 @@ class ForkingRun(SuiteRun):
         """Whether the suite's source mentions a clock, an alarm or a timeout."""
         return any(_TIMING.search(data) for name, data in self._files.items() if name.endswith(".py"))
 
-    def _start_process(self, launch: Launch, limits: Limits, setup: PlainSetup | ProxySetup, mode: Mode) -> None:
+    def _start_process(self, slot: Slot, launch: Launch, limits: Limits, setup: Setup, mode: Mode) -> None:
         """Replace the test process with a new one, and set `_imported` to its tests or to why it has none."""
         self._close_process()
-        slot, tested = self._get_slot(), self._tested
+        tested = self._tested
         own = _relocate_gradescope_paths(self._files, slot)
         request = SuiteRequest(
             paths=list(self.suite.paths),

@@ -5,7 +5,6 @@ first sent all that the import asked of the code. If it answers as before, the i
 tests are imported again.
 """
 
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -13,13 +12,14 @@ from grader.frameworks.pytest.code import CodeUnderTest
 from grader.frameworks.pytest.outcomes import PytestOutcome
 from grader.frameworks.pytest.processes import ForkingRun, Mode
 from grader.frameworks.pytest.relay import Relay, Transcript
+from grader.frameworks.pytest.sandbox import GetSlot, open_proxied_sandbox
 from grader.languages.python.harness.suite_requests import PLAIN_IMPORT, ProxySetup
 from grader.model.assignment import Limits, RunSettings
 from grader.model.errors import GraderError
 from grader.model.observation import Observation, Stop
 from grader.model.suites import CollectedSuite, Suite, Test, TestStatus
 from grader.protocol.instance import Instance
-from grader.sandbox import Launch, Process, Slot
+from grader.sandbox import Launch, Process
 
 
 class ProxyRun(ForkingRun):
@@ -30,15 +30,9 @@ class ProxyRun(ForkingRun):
     _relay: Relay
 
     def __init__(
-        self,
-        suite: Suite,
-        tested: CodeUnderTest,
-        settings: RunSettings,
-        get_slot: Callable[[], Slot],
-        code_slot: int,
-        factor: float = 1,
+        self, suite: Suite, code: CodeUnderTest, settings: RunSettings, get_slot: GetSlot, code_slot: int, factor: float
     ) -> None:
-        super().__init__(suite, tested, settings, get_slot, code_slot)
+        super().__init__(suite, code, settings, get_slot, code_slot)
         self._factor = factor
         self._open_code = ExitStack()  # ends that instance
         self._shared_by: set[str] = set()  # the ids of the tests that have shared it, and the current fork
@@ -104,7 +98,8 @@ class ProxyRun(ForkingRun):
         setup = ProxySetup(stars, permitted, self._relay.root, tested.is_solution, list(tested.packages))
         mode = Mode(is_lenient=True, discounts_time=self._may_measure_time and not tested.is_solution)
         self._transcript, self._transcript_root, self._is_importing = [], self._relay.root, True
-        self._start_process(Launch(("proxied", ""), preloaded=True), self._widen(self.settings.limits), setup, mode)
+        slot, launch = self._get_slot(open_proxied_sandbox), Launch(("proxied", ""), preloaded=True)
+        self._start_process(slot, launch, self._widen(self.settings.limits), setup, mode)
         self._is_importing = False
 
     def _start_code(self, test: Test | None) -> None:

@@ -1,7 +1,6 @@
 """The `SuiteRunner` of pytest: it owns the tests' sandboxes, and the open run of each slot."""
 
 import threading
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -11,18 +10,16 @@ from grader.frameworks.pytest.audit import AuditedRun
 from grader.frameworks.pytest.code import BuiltProgram, PythonCode
 from grader.frameworks.pytest.processes import ForkingRun
 from grader.frameworks.pytest.proxied import ProxyRun
-from grader.frameworks.pytest.sandbox import open_plain_sandbox, open_proxied_sandbox, open_solutions_sandbox
+from grader.frameworks.pytest.sandbox import Opener, open_solutions_sandbox
 from grader.frameworks.pytest.solutions import SolutionCode
 from grader.languages import Runner
 from grader.languages.command.runner import CommandRunner
 from grader.languages.python.runner import PythonRunner
 from grader.languages.python.source import as_utf8
-from grader.model.assignment import Assignment, RunSettings
+from grader.model.assignment import RunSettings
 from grader.model.submission import Submission
 from grader.model.suites import Suite
 from grader.sandbox import Sandbox, Slot
-
-Opener = Callable[[Assignment, Sandbox], Sandbox]
 
 
 class PytestRunner(SuiteRunner):
@@ -43,9 +40,7 @@ class PytestRunner(SuiteRunner):
         self._end_run(slot)
         runner = self._runner
         tested = PythonCode(runner) if isinstance(runner, PythonRunner) else BuiltProgram(runner, settings.hidden)
-        plain_slot = partial(self._slot, open_plain_sandbox, slot)
-        audit_slot = partial(self._slot, open_proxied_sandbox, slot)
-        self._runs[slot] = AuditedRun(suite, tested, settings, plain_slot, audit_slot, slot)
+        self._runs[slot] = AuditedRun(suite, tested, settings, partial(self._slot, slot), slot)
         return self._runs[slot]
 
     def solution_run(self, tests: Suite, solution: Submission, path: str, settings: RunSettings, slot: int) -> SuiteRun:
@@ -55,10 +50,10 @@ class PytestRunner(SuiteRunner):
         tests = replace(tests, files={**tests.files, **sources})
         with self._lock:
             tested = SolutionCode(solution, path, tests, self._runner, self._sandbox(open_solutions_sandbox))
-        self._runs[slot] = ProxyRun(tests, tested, settings, partial(self._slot, open_proxied_sandbox, slot), slot)
+        self._runs[slot] = ProxyRun(tests, tested, settings, partial(self._slot, slot), slot, factor=1)
         return self._runs[slot]
 
-    def _slot(self, opener: Opener, number: int) -> Slot:
+    def _slot(self, number: int, opener: Opener) -> Slot:
         """Return a slot of the sandbox that `opener` opens."""
         with self._lock:
             return self._sandbox(opener).slot(number)

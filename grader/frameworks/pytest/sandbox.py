@@ -1,5 +1,6 @@
 """The sandboxes that tests need besides that of the submissions."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from grader.frameworks.pytest.info import DISTRIBUTIONS
@@ -8,22 +9,25 @@ from grader.languages.python import environment
 from grader.languages.python.environment import ENVIRONMENT, HARNESS, stage_packages
 from grader.languages.python.fonts import font_lists
 from grader.model.assignment import Assignment
-from grader.sandbox import Sandbox, SandboxConfig
+from grader.sandbox import Sandbox, SandboxConfig, Slot
 
 _PRELOADED = ("numpy", "pandas")  # If values of theirs arrive, each test would otherwise import them.
 _ROOM_FOR_THE_SUITE = 64 * 2**20
+Opener = Callable[[Assignment, Sandbox], Sandbox]  # one of the functions below
+GetSlot = Callable[[Opener], Slot]  # gives a run's own slot in the sandbox that an opener opens
 
 
 def open_plain_sandbox(assignment: Assignment, submissions: Sandbox) -> Sandbox:
     """Open the sandbox for plain runs, which has all that the submissions' sandbox has, and pytest."""
     needs = submissions.config
     variables = {**needs.environment, "GRADER_PRELOAD": "harness.testing.plain"}
-    return _open(needs._replace(environment=variables), _packages(assignment), submissions)
+    packages = package_paths((*DISTRIBUTIONS, *assignment.packages))
+    return _open(needs._replace(environment=variables), packages, submissions)
 
 
 def open_proxied_sandbox(assignment: Assignment, submissions: Sandbox) -> Sandbox:
     """Open the sandbox for tests that use proxies, which has pytest but not the code under test."""
-    packages = _packages(assignment)
+    packages = package_paths((*DISTRIBUTIONS, *assignment.packages))
     names = {path.name for path in packages}
     preloaded = ["harness.testing.proxied", *(name for name in _PRELOADED if name in names)]
     needs = SandboxConfig(ENVIRONMENT | {"GRADER_PRELOAD": " ".join(preloaded)}, (HARNESS,), HARNESS)
@@ -34,11 +38,6 @@ def open_solutions_sandbox(assignment: Assignment, submissions: Sandbox) -> Sand
     """Open the sandbox for the solutions that a student's tests run against."""
     packages = package_paths(assignment.packages)
     return _open(environment.sandbox_config(packages, serves_proxies=True), packages, submissions)
-
-
-def _packages(assignment: Assignment) -> list[Path]:
-    """Return the paths of pytest's packages and of the assignment's."""
-    return package_paths((*DISTRIBUTIONS, *assignment.packages))
 
 
 def _open(needs: SandboxConfig, packages: list[Path], submissions: Sandbox) -> Sandbox:

@@ -1,8 +1,8 @@
 """Running a student's tests on the reference and on a faulty solution, and judging whether they catch it."""
 
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -139,15 +139,13 @@ class _TestRunner:
         self._built = built
         self._slot = slot
 
-    @contextmanager
-    def _open_run(self, solution: Submission) -> Iterator[SuiteRun]:
+    def _open_run(self, solution: Submission) -> closing[SuiteRun]:
         """Open a run of the student's tests on that solution."""
         built = self._built
         located = built.language.locate(solution, built.entry, built.assignment)
         assert located
         settings = RunSettings(self._limits, hidden=True)
-        with closing(self._runner.solution_run(self._suite, solution, located.path, settings, self._slot)) as run:
-            yield run
+        return closing(self._runner.solution_run(self._suite, solution, located.path, settings, self._slot))
 
     def validate(self, solution: Submission, solution_name: str) -> _Validation:
         """Run each test on a right solution, and sort them into valid ones and those to leave out."""

@@ -83,12 +83,10 @@ class _SuiteDiscovery:
     def _check_hidden_tests_are_cut(self, handed_out: set[str]) -> None:
         """Raise `AuthorError` if a file that students get would still hold or generate a hidden test."""
         if generated := redaction.generated_hidden_tests(self._split, self._sources, handed_out):
-            raise AuthorError(
-                Problem(self._location_of_file(name), _GENERATED) for name in self._source_files(generated)
-            )
+            raise self._error_in_files(self._source_files(generated), _GENERATED)
         redacted = SuiteSources({name: self._cut[name] for name in handed_out})
         if remaining := redaction.remaining_hidden_tests(self._split, self._sources, redacted):
-            places = [self._location_of_file(test.where.file)._replace(line=test.where.line) for test in remaining]
+            places = [Location(str(self._assignment.folder / test.where.file), test.where.line) for test in remaining]
             raise AuthorError(Problem(place, _NOT_CUT) for place in places)
 
     def _check_size(self) -> None:
@@ -96,13 +94,17 @@ class _SuiteDiscovery:
         listed = {folder for each in self._full.values() for folder in each.listed_folders} - {"."}
         for name in sorted(files_for_tests(self._assignment).keys() - self._whole.keys()):
             if any(folder.as_posix() in listed for folder in PurePosixPath(name).parents):
-                raise AuthorError([Problem(self._location_of_file(name), _TOO_LARGE)])
+                raise self._error_in_files([name], _TOO_LARGE)
 
-    def _list(self, number: int, paths: Iterable[str], contents: Mapping[str, bytes]) -> Listing:
-        """Run these test files of a group on the reference, among the files `contents`, and list the tests."""
+    def _list(self, number: int, paths: Iterable[str], contents: Mapping[str, bytes], note: str = "") -> Listing:
+        """List a group's tests in `paths` on the reference, among the files `contents`. Add `note` to any error."""
         kind, group = self._kinds[number], self._groups[number]
         suite = Suite(tuple(paths), contents, kind.select, kind.same_process)
-        return list_tests(kind.framework, suite, group, self._ctx.reference(group.where))
+        try:
+            return list_tests(kind.framework, suite, group, self._ctx.reference(group.where))
+        except AuthorError as error:
+            noted = (Problem(where, f"{text}\n    {note}" if note else text) for where, text in error.problems)
+            raise type(error)(noted) from None
 
     def _only_public(self, tests: Iterable[Test]) -> tuple[Test, ...]:
         return tuple(test for test in tests if key_of(test) in self._split.public)
@@ -131,11 +133,8 @@ class _SuiteDiscovery:
         cut = self._texts.keys() & listing.files
         if cut or self._only_hidden(tests):
             only_hidden = self._source_files(tests) - self._source_files(self._only_public(tests))
-            try:
-                listing = self._list(number, (path for path in listing.paths if path not in only_hidden), self._cut)
-            except AuthorError as error:
-                note = f"The hidden tests, and what only they use, were cut from {_abbreviate(cut)}."
-                raise _with_note(error, note) from None
+            note = f"The hidden tests, and what only they use, were cut from {_abbreviate(cut)}."
+            listing = self._list(number, (path for path in listing.paths if path not in only_hidden), self._cut, note)
         if any(map(is_hidden, listing.listed_folders)):
             raise AuthorError([Problem(self._groups[number].where, _LISTS_HIDDEN)])
         return listing
@@ -150,7 +149,7 @@ class _SuiteDiscovery:
         public = FileUsage.union([given, *usages.values(), *self._usage_by_other_kinds(hidden=False)])
         hidden = FileUsage.union([*of_hidden, *self._usage_by_other_kinds(hidden=True)])
         if names := disputed_files(public, hidden):
-            raise AuthorError(Problem(self._location_of_file(name), _DISPUTED) for name in names)
+            raise self._error_in_files(names, _DISPUTED)
         present = {name for name in self._cut if not leads_to_hidden(self._assignment.folder, name)}
         return {number: sorted(present & public_files(each, public, hidden)) for number, each in usages.items()}
 
@@ -166,16 +165,13 @@ class _SuiteDiscovery:
         if withheld := self._cut.keys() - names:
             missed = withheld & set(draft.files)
             note = f"Public tests run without {_abbreviate(missed or withheld)}, as in a student bundle."
-            try:
-                listing = self._list(number, draft.paths, {name: self._cut[name] for name in names})
-            except AuthorError as error:
-                raise _with_note(error, note) from None
+            listing = self._list(number, draft.paths, {name: self._cut[name] for name in names}, note)
         if len(listing.tests) < len(self._only_public(self._full[number].tests)):
             raise AuthorError([Problem(self._groups[number].where, f"{_VANISHED} {note}".strip())])
         return listing._replace(files=tuple(names))
 
-    def _location_of_file(self, name: str) -> Location:
-        return Location(str(self._assignment.folder / name))
+    def _error_in_files(self, names: Iterable[str], text: str) -> AuthorError:
+        return AuthorError(Problem(Location(str(self._assignment.folder / name)), text) for name in names)
 
 
 def _with_skipped(listing: Listing) -> tuple[Test, ...]:
@@ -193,11 +189,6 @@ def _for_each(numbers: Iterable[int], find: Callable[[int], Listing]) -> Listing
     if errors:
         raise merge_errors(errors)
     return found
-
-
-def _with_note(error: AuthorError, note: str) -> AuthorError:
-    """Return a copy of the error, with a note added to each of its problems."""
-    return type(error)(Problem(where, f"{text}\n    {note}") for where, text in error.problems)
 
 
 def _abbreviate(names: Iterable[str]) -> str:

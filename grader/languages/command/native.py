@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from grader.languages.command import faults
 from grader.model.assignment import Limits
@@ -20,6 +20,8 @@ _ELF_CLASS = slice(4, 5)  # 32 or 64 bits
 _ELF_64 = b"\x02"
 _ELF_TYPE = slice(16, 18)
 _EXECUTABLE = (2).to_bytes(2, sys.byteorder)  # at a fixed address; any other has the type of a library
+_built_libraries: dict[str, bytes] = {}
+_lock = threading.Lock()
 
 
 class CodeAddress(NamedTuple):
@@ -50,25 +52,16 @@ def is_preloadable(program: bytes) -> bool:
     return program[_ELF_CLASS] == _ELF_64 and b"/ld-linux" in program[:4096]
 
 
-class PreloadLibraries:
-    """The grader's libraries for LD_PRELOAD. Each is compiled from the C file of its name when first needed."""
-
-    _built: ClassVar[dict[str, bytes]] = {}
-    _lock = threading.Lock()
-
-    def __init__(self, sandbox: Sandbox) -> None:
-        self._sandbox = sandbox
-
-    def path(self, name: str, programs: Iterable[bytes], slot: Slot) -> Path | None:
-        """Stage a library and return its path. Return None without a C compiler, or if a program cannot load it."""
-        with self._lock:
-            if name not in self._built:
-                self._built[name] = _build_library(name, slot)
-            library = self._built[name]
-        if not library or any(each[_ELF_CLASS] != library[_ELF_CLASS] or b"/ld-musl" in each for each in programs):
-            return None
-        self._sandbox.add_staged({f"{name}.so": library})
-        return self._sandbox.stage / f"{name}.so"
+def stage_library(name: str, programs: Iterable[bytes], sandbox: Sandbox, slot: Slot) -> Path | None:
+    """Stage the library built from NAME.c, and return its path. None unless it builds and fits all `programs`."""
+    with _lock:
+        if name not in _built_libraries:
+            _built_libraries[name] = _build_library(name, slot)
+    library = _built_libraries[name]
+    if not library or any(each[_ELF_CLASS] != library[_ELF_CLASS] or b"/ld-musl" in each for each in programs):
+        return None
+    sandbox.add_staged({f"{name}.so": library})
+    return sandbox.stage / f"{name}.so"
 
 
 def _build_library(name: str, slot: Slot) -> bytes:

@@ -46,7 +46,6 @@ class CommandProgram(ProgramInstance):
         sandbox: Sandbox,
         slot_number: int,
         command: tuple[str, ...],
-        libraries: native.PreloadLibraries,
         conditions: RunSettings,
         run: RunProgram,
         folder: BuildFolder,
@@ -60,7 +59,8 @@ class CommandProgram(ProgramInstance):
         self._command = command
         self._watches_exits = folder.may_have_driver and not run.may_exit
         command = jvms.with_limits(command, conditions.limits)
-        library = partial(libraries.path, programs=[self._program] if self._program else folder.programs, slot=slot)
+        programs = [self._program] if self._program else folder.programs
+        library = partial(native.stage_library, programs=programs, sandbox=sandbox, slot=slot)
         preloaded, variables = [], []
         if run.memcheck:
             conditions = conditions._replace(limits=valgrind.raised_limits(conditions.limits))
@@ -80,8 +80,7 @@ class CommandProgram(ProgramInstance):
         if self._watches_exits and any(preloaded) and not self._is_direct:  # It may compile the driver itself.
             script = compilers.with_wrappers('exec "$@"', sandbox, has_driver=True, for_valgrind=False)
             command = ("sh", "-c", script, "sh", *command)
-        self._disk_limit = conditions.limits.disk
-        self._time_limit = conditions.limits.time
+        self._run_limits = conditions.limits
         launch = Launch(command, reserves_addresses=True, echoes=folder.may_hide_typing)
         super().__init__(slot, launch, run, conditions, folder.files)
 
@@ -115,7 +114,7 @@ class CommandProgram(ProgramInstance):
         elif self._program:
             programs = [self._program]
         else:  # A script may start any program that the build or it has made.
-            binaries = binaries | native.binaries(self.slot.read_all_files(self._disk_limit))
+            binaries = binaries | native.binaries(self.slot.read_all_files(self._run_limits.disk))
             given = {*owners.student.items(), *owners.course.items()}
             programs = [
                 data for name, data in binaries.items() if (name, data) not in given and native.is_program(data)
@@ -132,6 +131,6 @@ class CommandProgram(ProgramInstance):
     def _with_valgrind_reports(self, outcome: StepOutcome) -> StepOutcome:
         """Add to an outcome the first bad access or the largest leak that Valgrind logged."""
         if outcome.stop is Stop.TIME:
-            outcome = replace(outcome, detail=f"{self._time_limit:g}")
+            outcome = replace(outcome, detail=f"{self._run_limits.time:g}")
         reports = self.slot.read_reports(valgrind.REPORTS, faults.MAX_REPORT)
         return valgrind.with_reports(outcome, reports, self._folder.owners.student, self._is_direct)

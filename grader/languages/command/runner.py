@@ -7,8 +7,7 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader.languages.command import compilers, jvms, leftovers, native, ownership, tools
-from grader.languages.command.driver_watch import DriverWatch
+from grader.languages.command import compilers, jvms, leftovers, ownership, tools
 from grader.languages.command.programs import BuildFolder, CommandProgram
 from grader.languages.data_copies import with_data_copies
 from grader.languages.files import files_in, with_provided
@@ -68,7 +67,6 @@ class CommandRunner(Runner):
         config = tools.sandbox_config(entry, tools.programs_used(assignment, entry))
         config = _with_harness(config) if assignment.has_suites else config
         self.sandbox = Sandbox(config, isolation._replace(capacity=isolation.capacity + _ROOM_TO_BUILD))
-        self._libraries = native.PreloadLibraries(self.sandbox)
         self.submitted: list[str] = []  # the paths that were handed in
 
     def build(self, submission: Submission, path: str, typical: RunSettings) -> Build:
@@ -86,7 +84,7 @@ class CommandRunner(Runner):
         self._may_hide_typing = may_hide_typing(decode(files[each]) for each in files if each.endswith(suffixes))
         self._handed_in = {each: data for each, data in own.items() if each not in (*sources, *self._provided)}
         self.sandbox.replace_staged({})  # Empty the stage of what the last submission needed.
-        first = self._compile(self._entry.build, self._without_program(self._inputs))
+        first = self._compile(self._entry.build, self._build_inputs())
         if problem := first.problem or self._why_not_made(self._entry.run[0], first):
             return Build(problem, notes, sources)
         self._built = {False: first, True: self._second_build(first)}
@@ -114,17 +112,17 @@ class CommandRunner(Runner):
             files = {each: data for each, data in files.items() if each not in backups}
         return name, files
 
-    def _without_program(self, files: dict[str, bytes]) -> dict[str, bytes]:
-        """Return the files without a handed-in copy of the program that the build is to make."""
+    def _build_inputs(self) -> dict[str, bytes]:
+        """Return the first build's files, without a handed-in copy of the program that it is to make."""
         program = self._entry.run[0].removeprefix("./")
-        return {name: data for name, data in files.items() if name != program or not self._entry.build}
+        return {name: data for name, data in self._inputs.items() if name != program or not self._entry.build}
 
     def _second_build(self, first: _BuildOutput, slot: int = 0, for_valgrind: bool = False) -> _BuildOutput:
         """Build with the hidden sources, and return the working folder of hidden cases. Without any, return `first`."""
         if self._entry.hidden_build:
             return self._compile(self._entry.hidden_build, first.files | self._hidden_sources, slot, for_valgrind)
         if self._hidden_sources:
-            files = self._without_program(self._inputs) | self._hidden_sources
+            files = self._build_inputs() | self._hidden_sources
             return self._compile(self._entry.build, files, slot, for_valgrind)
         return first
 
@@ -173,15 +171,15 @@ class CommandRunner(Runner):
         command = run.command or self._entry.run
         if jvms.is_java(command) and (run.stdin or run.input_file):
             command = self._with_typing_agent(command)
-        start = partial(CommandProgram, self.sandbox, slot, command, self._libraries, conditions)
-        folder = self._folder(conditions.hidden)
+        start = partial(CommandProgram, self.sandbox, slot, command, conditions)
+        folder = self.folder(conditions.hidden)
         if not (run.memcheck and (folder.excludes_valgrind or folder.has_ubsan)):
             return start(run, folder)
         # A sanitizer and Valgrind each find faults that the other misses.
         plain = self._folder_for_valgrind(conditions.hidden, slot) if folder.excludes_valgrind else folder
         return start(replace(run, memcheck=False), folder, second_run=partial(start, run, plain))
 
-    def _folder(self, hidden: bool) -> BuildFolder:
+    def folder(self, hidden: bool) -> BuildFolder:
         """Return the built working folder of hidden or of public cases, with whose each file is."""
         with self._lock:
             if (hidden, False) not in self._folders:
@@ -193,10 +191,10 @@ class CommandRunner(Runner):
 
     def _folder_for_valgrind(self, hidden: bool, slot: int) -> BuildFolder:
         """Return the working folder of a build without sanitizers. Raises `GraderError` if none can be made."""
-        owners = self._folder(hidden).owners
+        owners = self.folder(hidden).owners
         with self._lock:
             if (hidden, True) not in self._folders:
-                built = self._compile(self._entry.build, self._without_program(self._inputs), slot, for_valgrind=True)
+                built = self._compile(self._entry.build, self._build_inputs(), slot, for_valgrind=True)
                 if hidden and not built.problem:
                     built = self._second_build(built, slot, for_valgrind=True)
                 self._folders[hidden, True] = BuildFolder(built.files, owners, self._may_hide_typing)
@@ -213,14 +211,6 @@ class CommandRunner(Runner):
             return command
         self.sandbox.add_staged({"typing.jar": agent})
         return jvms.with_options(command, f"-javaagent:{self.sandbox.stage / 'typing.jar'}")
-
-    def built_files(self, hidden: bool) -> dict[str, bytes]:
-        """Return the working folder of hidden or of public cases, as the build left it."""
-        return self._built[hidden].files
-
-    def driver_watch(self, hidden: bool) -> DriverWatch:
-        """Return a watch on the programs that a hidden or a public suite starts."""
-        return DriverWatch(self.sandbox, self._libraries, self._folder(hidden))
 
 
 def _with_harness(config: SandboxConfig) -> SandboxConfig:

@@ -68,22 +68,19 @@ def with_report(outcome: StepOutcome, own: Collection[str], has_ubsan: bool) -> 
     """
     for text in map(without_escapes, (outcome.stderr, outcome.stdout)):
         if has_ubsan and (found := _UBSAN_REPORT.search(text)):
-            sentence = _matching_sentence(_SENTENCES_OF_UNDEFINED, found[1]) or _UNDEFINED.format(
-                _without_addresses(found[1])
-            )
+            sentence = _matching_sentence(_SENTENCES_OF_UNDEFINED, found[1])
+            otherwise = _UNDEFINED
         elif "Sanitizer" in text and (found := _REPORT.search(text)):
             verb = "wrote to" if "write" in found[2].partition("#0")[0].lower() else "read"
-            sentence = (
-                _matching_sentence(_SENTENCES, found[1]).format(verb)
-                or f"A sanitizer stopped it: {_without_addresses(found[1])}."
-            )
+            sentence = _matching_sentence(_SENTENCES, found[1]).format(verb)
+            otherwise = "A sanitizer stopped it: {}."
         else:
             continue
         places = [faults.parse_source_line(file, line, name) for name, file, line in _FRAME.findall(found[2])]
+        sentence = sentence or otherwise.format(_without_addresses(found[1]))
+        # UBSan may have had no stack to print.
         if first := re.search(r"([\w./+-]+):(\d+):\d+: runtime error: $", text[: found.start(1)][-300:]):
-            places = places or [
-                faults.parse_source_line(first[1], first[2], "")
-            ]  # UBSan may have had no stack to print.
+            places = places or [faults.parse_source_line(first[1], first[2], "")]
         return faults.with_fault(outcome, sentence, faults.own_frames(places, own))
     return outcome
 

@@ -65,22 +65,15 @@ def check_failed_build(entry: Entry, status: int, output: str) -> None:
                 raise _missing_program_error(entry, name)
 
 
-def _installed_programs(entry: Entry, others: Iterable[str] = ()) -> list[Path]:
-    """Return the path of each installed program that any word of an entry's commands, or `others`, names.
-
-    Any word counts, as one program may start another, like `find -exec`.
-    """
-    words = _PROGRAM_NAME.findall(" ".join((entry.build, entry.hidden_build, *entry.run, *others, "valgrind")))
-    found = [shutil.which(word) for word in dict.fromkeys(words) if not is_local(word)]
-    return [Path(path).absolute() for path in found if path]
-
-
 def sandbox_config(entry: Entry, others: Iterable[str] = ()) -> SandboxConfig:
     """Return the readable folders and the environment that an entry's commands need in the sandbox.
 
     `others` are programs that the commands start without naming them, as through a Makefile.
     """
-    programs = _installed_programs(entry, others)
+    # Any word of a command counts, as one program may start another, like `find -exec`.
+    words = _PROGRAM_NAME.findall(" ".join((entry.build, entry.hidden_build, *entry.run, *others, "valgrind")))
+    installed = [shutil.which(word) for word in dict.fromkeys(words) if not is_local(word)]
+    programs = [Path(path).absolute() for path in installed if path]
     readable = list(programs)
     for program in programs:  # It may be installed outside the system's folders.
         readable += [program.resolve().parent.parent / part for part in _TOOLCHAIN_PARTS]
@@ -138,13 +131,6 @@ def missing_programs(script: str) -> list[str]:
     return required
 
 
-def started_programs(script: str) -> list[str]:
-    """Return the programs that a shell script starts, but for those in the working folder."""
-    return [
-        name for group in _command_names(script) for name in group if name not in _BUILTINS and _is_program_name(name)
-    ]
-
-
 def _is_program_name(word: str) -> bool:
     return bool(_PROGRAM_NAME.fullmatch(word)) and not is_local(word)
 
@@ -190,7 +176,8 @@ def _missing_program_error(entry: Entry, name: str) -> GraderError:
 def programs_used(assignment: Assignment, entry: Entry) -> list[str]:
     """Return the programs that an entry's commands start, and the compilers that they or build files name."""
     commands = [entry.build, entry.hidden_build, entry.run[0]]
-    names = [name for command in commands for name in started_programs(command)]
+    started = [name for command in commands for group in _command_names(command) for name in group]
+    names = [name for name in started if name not in _BUILTINS and _is_program_name(name)]
 
     files = read_provided_files(assignment)
     if (reference := assignment.reference / entry.language).is_dir():

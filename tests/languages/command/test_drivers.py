@@ -400,7 +400,7 @@ def test_a_system_call_is_held_however_the_parent_waits(course):
 
 
 def test_where_no_library_can_watch_a_pass_is_held_if_the_code_could_exit(course, monkeypatch):
-    monkeypatch.setattr(native.PreloadLibraries, "_built", {"exits": b""})  # as on Windows and macOS,
+    monkeypatch.setattr(native, "_built_libraries", {"exits": b""})  # as on Windows and macOS,
     monkeypatch.setattr(native, "binaries", lambda files: {})  # whose programs are no ELF files
     define(course, "gcc -w -o check check.c lab.c")
     assert verdicts(course.grade({"lab.c": EXITING})) == ["held"]

@@ -48,11 +48,11 @@ def main(argv: list[str]) -> None:
     elif mode == "plain":
         from .testing import plain
 
-        plain.serve()
+        plain.PlainPlugin().serve()
     elif mode == "proxied":
         from .testing import proxied
 
-        proxied.serve()
+        proxied.ProxyPlugin().serve()
     elif mode == "solution":  # Its code is a file in the working folder, which no test must find.
         session = Session(os.getcwd(), program=stage)
         os.unlink(stage)

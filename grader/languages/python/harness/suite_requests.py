@@ -42,3 +42,6 @@ class ProxySetup(NamedTuple):
     their_root: str  # the scratch folder of the code under test
     tests_are_students: bool  # The code under test is a solution.
     packages: list[str]  # in which those tests expect its modules, like `src`
+
+
+Setup = PlainSetup | ProxySetup

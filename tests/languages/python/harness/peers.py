@@ -49,7 +49,7 @@ class Code(Queued, Peer):
 
 class Pair:
     def __enter__(self):
-        self.tests, self.code = Tests(), Code(first_copy_number=1)
+        self.tests, self.code = Tests(), Code(holds_code=True, is_guarded=False)
         for end, other in ((self.tests, self.code), (self.code, self.tests)):
             end.lines, end.other = queue.Queue(), other
         threading.Thread(target=self.code.serve, daemon=True).start()

@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from .copies import ValueCodec, import_library
+from .copies import ValueCodec, attribute_codec, import_library
 
 Parts = tuple[Any, ...]
 
@@ -189,10 +189,7 @@ CODECS = {
         lambda period: [period.ordinal, period.freqstr],
         lambda ordinal, freq: import_library("pandas").Period(ordinal=ordinal, freq=freq),
     ),
-    "pandas.Interval": ValueCodec(
-        lambda interval: [interval.left, interval.right, interval.closed],
-        lambda *parts: import_library("pandas").Interval(*parts),
-    ),
+    "pandas.Interval": attribute_codec("pandas", "Interval", "left", "right", "closed"),
     "pandas.NAType": ValueCodec(lambda _: [], lambda: import_library("pandas").NA),
     "pandas.NaTType": ValueCodec(lambda _: [], lambda: import_library("pandas").NaT),
 }

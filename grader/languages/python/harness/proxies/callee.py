@@ -34,9 +34,7 @@ class Callee(Peer):
     """
 
     def __init__(self, importer: Importer, channel: Channel, is_guarded: bool, setup: Sequence[str]) -> None:
-        super().__init__(first_copy_number=1)
-        if is_guarded:
-            self.add_guard(opens_modules=True)
+        super().__init__(holds_code=True, is_guarded=is_guarded)
         self.variables: dict[str, str] = {}  # added to the environment of each program that a test starts
         self._importer = importer
         self._stage = os.path.dirname(importer.root)
@@ -61,7 +59,7 @@ class Callee(Peer):
             self.services |= {
                 "source": _get_source,
                 "execute": _execute,
-                "example": _run_example,
+                "example": _execute,
                 "run": _run_with_runpy,
                 "start": self._start_process,
             }
@@ -193,20 +191,9 @@ def _get_source(target: Any) -> tuple[str, int]:
 
 
 def _execute(code: bytes, namespace: dict[str, Any], local_names: dict[str, Any] | None) -> object:
-    """Run marshalled code in these namespaces, for a test's `exec` or `eval`, and return its value."""
+    """Run marshalled code in these namespaces, for a test's `exec`, `eval` or doctest, and return its value."""
     namespace.setdefault("__builtins__", builtins)
     return eval(marshal.loads(code), namespace, local_names)
-
-
-def _run_example(code: bytes, namespace: dict[str, Any]) -> Exception | None:
-    """Run a doctest example, and return what it raises: to `doctest` that is a result like any other."""
-    try:
-        _execute(code, namespace, None)
-    except MemoryError:
-        raise
-    except Exception as error:
-        return error
-    return None
 
 
 def _run_with_runpy(function: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:

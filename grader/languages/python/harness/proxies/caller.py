@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from . import classes, subclasses
+from .exceptions import is_failure
 from .peer import Peer
 
 __tracebackhide__ = True  # pytest leaves this file out of the tracebacks that it shows.
@@ -28,9 +29,7 @@ class Caller(Peer):
     """
 
     def __init__(self, permitted: Collection[str] | None = None, is_guarded: bool = True) -> None:
-        super().__init__(first_copy_number=0)
-        if is_guarded:
-            self.add_guard(opens_modules=False)
+        super().__init__(holds_code=False, is_guarded=is_guarded)
         self.permitted = permitted
         self.uses: set[str] = set()
         self.explanations: list[str] = []  # of what was refused, in case the test fails
@@ -147,8 +146,9 @@ class Caller(Peer):
         """Return the exception for a `raise` reply, made safe for the test, and record where it came from."""
         error: BaseException = reply[0]
         if self.is_proxy(error):
-            ends_iteration = op == "operate" and args[1] in _ITERATING
-            if isinstance(error, StopIteration) and not ends_iteration and not self.permits("StopIteration"):
+            # To `doctest`, what an example raises is a result like any other.
+            is_expected = op == "example" or (op == "operate" and args[1] in _ITERATING)
+            if isinstance(error, StopIteration) and not is_expected and not self.permits("StopIteration"):
                 error = RuntimeError("StopIteration")  # It would end a loop of the test's as if all were well.
         elif is_failure(error):  # The test's own has come back.
             return error
@@ -156,10 +156,6 @@ class Caller(Peer):
             self.error_reports[id(error)] = reply[1]
             self.tables.local.number(error)  # Keep a reference, so that Python cannot reuse the id.
         return error
-
-    def split_exception(self, error: BaseException) -> list[Any]:
-        """Return an exception's parts without its cause. Of a test's failure send none: they show what it expects."""
-        return ["", (), (), None] if is_failure(error) else [*super().split_exception(error)[:3], None]
 
 
 def _operator_family(name: str) -> str:
@@ -176,13 +172,6 @@ def _operator_family(name: str) -> str:
 def _scalar_key(scalar: object) -> object:
     """Return a dict key for a scalar that tells 1 from 1.0, and 0.0 from -0.0."""
     return type(scalar), scalar.hex() if type(scalar) is float else scalar
-
-
-def is_failure(error: object) -> bool:
-    """Return whether an exception is an assertion, or one with which pytest ends a test."""
-    return isinstance(error, AssertionError) or (
-        isinstance(error, BaseException) and type(error).__name__ in ("Failed", "Skipped", "XFailed", "Exit")
-    )
 
 
 async def _await_and_return_false(result: Any) -> bool:

@@ -178,10 +178,10 @@ class Proxy(_RemoteAttributes):
         return _get(self, name)
 
     def __copy__(self) -> Any:
-        return peer_of(self).ask("copy", self, False)
+        return peer_of(self).ask("copy", self)
 
     def __deepcopy__(self, memo: object) -> Any:
-        return peer_of(self).ask("copy", self, True)
+        return peer_of(self).ask("deepcopy", self)
 
 
 class ModuleProxy(_RemoteAttributes, types.ModuleType):
@@ -307,7 +307,8 @@ def build_class(
             members["__class__"] = property(lambda _: shown)
             if description.is_library and imitated.__name__ == description.name and imitated not in DATA_TYPES:
                 members["_real_class"] = imitated
-    return _metaclass(description.class_specials, bases)(description.name, tuple(bases), members)  # type: ignore[no-any-return]
+    is_iterable = "__iter__" in description.class_specials or _IterableProxyType in map(type, bases)
+    return (_IterableProxyType if is_iterable else ProxyType)(description.name, tuple(bases), members)
 
 
 class _IterableProxyType(ProxyType):
@@ -321,11 +322,6 @@ class _IterableProxyType(ProxyType):
 
     def __bool__(cls) -> bool:
         return True
-
-
-def _metaclass(specials: list[str], bases: list[type]) -> Any:
-    """Return the metaclass for a proxy class, given the special methods of the remote one's metaclass."""
-    return _IterableProxyType if "__iter__" in specials or _IterableProxyType in map(type, bases) else ProxyType
 
 
 def name_of(kind: type) -> str:

@@ -18,37 +18,29 @@ _IMMUTABLE, _CONTENTS = "immutable", "contents"  # see `subclasses`
 
 
 class MessageEncoder:
-    """Encodes the values of one message. It does not recurse, so data may be nested to any depth."""
+    """Encodes the values of a message with these `args`. It does not recurse, so data may be nested to any depth."""
 
-    def __init__(self, peer: Endpoint, tables: ObjectTables) -> None:
+    def __init__(self, peer: Endpoint, tables: ObjectTables, args: Sequence[Any]) -> None:
         self._peer = peer
+        self._argument_ids = set(map(id, args))
         self._local, self._remote, self._shared = tables.local, tables.remote, tables.shared
         self._numbers: dict[int, int] = {}  # of this message's copies, by id
         self._pending: list[tuple[int, str, Any]] = []
         self._finished = 0
         self._table: list[Any] = []
         self._classes: list[Any] = []
-        self._identity_numbers: list[int] = []
 
     def add_changed_values(self) -> None:
         """Have the message carry each shared value that has changed since the other end saw it."""
-        for number in self._shared.changed():
-            entry = self._shared.entries[number]
-            self._pending.append((number, entry.name, entry.value))
+        for number, entry in self._shared.entries.items():
+            if entry.has_changed():
+                self._pending.append((number, entry.name, entry.value))
         for value in self._local.contents.changed():
             self._add_contents(value)
 
     def _add_contents(self, value: object) -> None:
         """Have the message carry the items of an object whose proxy is a real list or dict."""
         self._pending.append((self._shared.next_number(), _CONTENTS, [value, *self._local.contents.take(value)]))
-
-    def keep_identity(self, values: Sequence[Any]) -> None:
-        """Register the immutable copies among these encoded values, so that they come back as the same objects."""
-        for value in values:
-            name = find_codec_key(type(value)) if id(value) in self._numbers else ""
-            if name and not _can_change(name):
-                self._identity_numbers.append(self._numbers[id(value)])
-                self._shared.note(self._identity_numbers[-1], SharedValue(value, name, CODECS[name], ()))
 
     def encode_all(self, values: Sequence[Any]) -> Sequence[Any]:
         """Return the wire form of each value. A sequence of plain scalars is returned as it is."""
@@ -107,13 +99,13 @@ class MessageEncoder:
         """Return the message's tables of classes and copies, to which the encoded values refer."""
         self.finish_pending()
         self._pending.clear()
-        members = {"classes": self._classes, "copies": self._table, "keep": self._identity_numbers}
+        members = {"classes": self._classes, "copies": self._table}
         return {name: member for name, member in members.items() if member}
 
     def _split(self, number: int, name: str, value: Any) -> list[Any]:
-        """Return the parts from which the other end rebuilds a copy. A mutable value is recorded as shared."""
+        """Return the parts from which the other end rebuilds a copy. A mutable one or an argument is shared."""
         if name == _EXCEPTION:
-            return [self._local.number(value), type(value), *self._peer.split_exception(value)]
+            return [self._local.number(value), type(value), *exceptions.split(value, not self._peer.holds_code)]
         if name == _NAMED_TUPLE:
             return [type(value), *tuple.__iter__(value)]
         if name == _IMMUTABLE:
@@ -122,8 +114,8 @@ class MessageEncoder:
             return list(value)
         kind = CODECS[name]
         parts = list(kind.split(value))
-        if _can_change(name):
-            self._shared.note(number, SharedValue(value, name, kind, parts))
+        if _can_change(name) or id(value) in self._argument_ids:  # An argument must come back as the same object.
+            self._shared.note(number, SharedValue(value, name, kind, parts if _can_change(name) else ()))
         return parts
 
 
@@ -148,11 +140,7 @@ class MessageDecoder:
         for description in message.get("classes", ()):
             self._remote.learn(*description)
         if table := {number: (name, parts) for number, name, parts in message.get("copies", ())}:
-            self._build(table)
-        for number in message.get("keep", ()):
-            name = table[number][0]
-            if not _can_change(name):
-                self._shared.note(number, SharedValue(self._values[number], name, CODECS[name], ()))
+            self._build(table, {each[1] for each in message["args"] if type(each) is list and each[0] == "copy"})
 
     def decode_all(self, values: list[Any]) -> list[Any]:
         """Return the values for a list of wire forms, after showing them to this end's `on_receive`."""
@@ -179,10 +167,11 @@ class MessageDecoder:
             return int(first, 16)
         raise ValueError(tag)
 
-    def _build(self, table: dict[int, tuple[str, list[Any]]]) -> None:
+    def _build(self, table: dict[int, tuple[str, list[Any]]], arguments: set[int]) -> None:
         """Build the copies in a message's table, and update in place those that are shared already.
 
-        Containers are made empty first and filled last, as they may contain themselves.
+        Containers are made empty first and filled last, as they may contain themselves. The copies with the numbers
+        `arguments` are shared even if they cannot change.
         """
         shared = self._shared
         containers = {}
@@ -198,9 +187,11 @@ class MessageDecoder:
         for number in reversed(containers):
             containers[number].fill(self._values[number], self.decode_all(table[number][1]))
         for number, (name, _) in table.items():
-            if _can_change(name):
+            if _can_change(name) or (name in CODECS and number in arguments):
                 kind, value = CODECS[name], self._values[number]
-                shared.note(number, SharedValue(value, name, kind, list(kind.split(value))))
+                shared.note(
+                    number, SharedValue(value, name, kind, list(kind.split(value)) if _can_change(name) else ())
+                )
 
     def _join_with_its_parts(self, first: int, table: dict[int, tuple[str, list[Any]]]) -> None:
         """Build the copy numbered `first`, after the copies that it contains, without recursion."""

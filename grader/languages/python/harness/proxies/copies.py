@@ -33,7 +33,7 @@ def import_library(name: str) -> Any:
     return sys.modules[name]
 
 
-def _attribute_codec(module: str, kind: str, *names: str) -> ValueCodec:
+def attribute_codec(module: str, kind: str, *names: str) -> ValueCodec:
     """Return the codec for a class whose constructor takes these attributes of a value."""
     return ValueCodec(
         lambda value: [getattr(value, name) for name in names],
@@ -111,9 +111,9 @@ CODECS: dict[str, ValueCodec | ContainerCodec] = {
     "builtins.bytearray": ValueCodec(
         lambda data: [bytes(data)], lambda data: bytearray(memoryview(data)), _replace_items
     ),
-    "builtins.complex": _attribute_codec("builtins", "complex", "real", "imag"),
-    "builtins.range": _attribute_codec("builtins", "range", "start", "stop", "step"),
-    "builtins.slice": _attribute_codec("builtins", "slice", "start", "stop", "step"),
+    "builtins.complex": attribute_codec("builtins", "complex", "real", "imag"),
+    "builtins.range": attribute_codec("builtins", "range", "start", "stop", "step"),
+    "builtins.slice": attribute_codec("builtins", "slice", "start", "stop", "step"),
     "builtins.ellipsis": ValueCodec(lambda _: [], lambda: ...),
     "builtins.NotImplementedType": ValueCodec(lambda _: [], lambda: NotImplemented),
     "builtins.dict_keys": ValueCodec(list, lambda *keys: dict.fromkeys(keys).keys()),
@@ -125,16 +125,16 @@ CODECS: dict[str, ValueCodec | ContainerCodec] = {
         _replace_items,
     ),
     "decimal.Decimal": _text_codec("decimal", "Decimal"),
-    "fractions.Fraction": _attribute_codec("fractions", "Fraction", "numerator", "denominator"),
+    "fractions.Fraction": attribute_codec("fractions", "Fraction", "numerator", "denominator"),
     "uuid.UUID": _text_codec("uuid", "UUID"),
-    "datetime.date": _attribute_codec("datetime", "date", *_DATE),
+    "datetime.date": attribute_codec("datetime", "date", *_DATE),
     "datetime.time": _time_codec("time", *_TIME),
     "datetime.datetime": _time_codec("datetime", *_DATE, *_TIME),
-    "datetime.timedelta": _attribute_codec("datetime", "timedelta", "days", "seconds", "microseconds"),
+    "datetime.timedelta": attribute_codec("datetime", "timedelta", "days", "seconds", "microseconds"),
     "datetime.timezone": ValueCodec(
         lambda zone: zone.__getinitargs__(), lambda *parts: import_library("datetime").timezone(*parts)
     ),
-    "zoneinfo.ZoneInfo": _attribute_codec("zoneinfo", "ZoneInfo", "key"),
+    "zoneinfo.ZoneInfo": attribute_codec("zoneinfo", "ZoneInfo", "key"),
     "pathlib.PosixPath": _text_codec("pathlib", "Path"),
     "pathlib.WindowsPath": _text_codec("pathlib", "Path"),
     "pathlib.PurePosixPath": _text_codec("pathlib", "PurePosixPath"),

@@ -8,7 +8,8 @@ __tracebackhide__ = True  # pytest leaves this file out of the tracebacks that i
 
 
 class Endpoint(ABC):
-    is_guarded = False  # It has secrets: a test's expected values, or a solution's source.
+    holds_code: bool  # If not, it runs the tests.
+    is_guarded: bool  # It has secrets: a test's expected values, or a solution's source.
 
     @abstractmethod
     def ask(self, op: str, *args: object) -> Any:
@@ -38,10 +39,6 @@ class Endpoint(ABC):
     @abstractmethod
     def resolve(self, module: str, name: str) -> Any:
         """Return this end's copy of a library's class, function or module, or None if a proxy must be used."""
-
-    @abstractmethod
-    def split_exception(self, error: BaseException) -> list[Any]:
-        """Return the text, arguments, attributes and cause of an exception, as far as the other end may see them."""
 
     def is_active(self) -> bool:
         """Return whether proxies forward the requests of the code that is running now."""

@@ -18,8 +18,17 @@ _FIELDS: dict[type[BaseException], str] = {
 _MAX_CAUSES = 20
 
 
-def split(error: BaseException) -> list[Any]:
-    """Return an exception's text, arguments, public attributes and cause."""
+def is_failure(error: object) -> bool:
+    """Return whether an exception is an assertion, or one with which pytest ends a test."""
+    return isinstance(error, AssertionError) or (
+        isinstance(error, BaseException) and type(error).__name__ in ("Failed", "Skipped", "XFailed", "Exit")
+    )
+
+
+def split(error: BaseException, is_from_tests: bool) -> list[Any]:
+    """Return an exception's text, arguments, public attributes and cause, as far as the other end may see them."""
+    if is_from_tests and is_failure(error):  # Its message has the expected value, as may the cause of any other.
+        return ["", (), (), None]
     attributes = {name: value for name, value in vars(error).items() if not name.startswith("_")}
     for kind, names in _FIELDS.items():
         for name in names.split() if isinstance(error, kind) else ():
@@ -27,7 +36,7 @@ def split(error: BaseException) -> list[Any]:
                 attributes[name] = value
     attributes = {name: value for name, value in attributes.items() if value is not error}
     args = (error.message, error.exceptions) if isinstance(error, BaseExceptionGroup) else error.args
-    return [_text(error), args, tuple(attributes.items()), _cause(error)]
+    return [_text(error), args, tuple(attributes.items()), None if is_from_tests else _cause(error)]
 
 
 def _text(error: BaseException) -> str:

@@ -32,10 +32,6 @@ def _operate(target: object, name: str, *args: object) -> object:
     raise TypeError(f"'{type(target).__name__}' object has no {name}")
 
 
-def _copy(target: object, is_deep: bool) -> object:
-    return import_library("copy").deepcopy(target) if is_deep else import_library("copy").copy(target)
-
-
 def _plain(target: Any) -> tuple[object, ...]:
     """Return, in a tuple, the built-in value of an object of a subclass of `list`, `int` or the like.
 
@@ -116,7 +112,8 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "dir": lambda target: tuple(dir(target)),
     "call": _call,
     "operate": _operate,
-    "copy": _copy,
+    "copy": lambda target: import_library("copy").copy(target),
+    "deepcopy": lambda target: import_library("copy").deepcopy(target),
     "plain": _plain,
     "convert": _convert,
     "equals anything": _equals_anything,

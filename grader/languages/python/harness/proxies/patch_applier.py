@@ -40,12 +40,9 @@ class _OutputBuffer(io.RawIOBase):
     """Holds what the code writes to a stream of the test's, until the next message takes it along."""
 
     def __init__(self) -> None:
+        self.name = "<redirected>"
         self._unsent = bytearray()
         self.stream = io.TextIOWrapper(self, "utf-8", "backslashreplace", newline="", write_through=True)
-
-    @property
-    def name(self) -> str:
-        return "<redirected>"
 
     def writable(self) -> bool:
         return True

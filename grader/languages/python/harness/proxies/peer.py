@@ -8,7 +8,6 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from ..values import parse
-from . import exceptions
 from .channel import dump
 from .classes import IMITATED_TYPES
 from .codec import MessageDecoder, MessageEncoder
@@ -35,11 +34,13 @@ _HARMLESS_CLASSES = (object, type, bool, type(None), ModuleType, *IMITATED_TYPES
 class Peer(Endpoint):
     """Sends, receives and serves messages. A subclass says how lines travel, and what else the end offers."""
 
-    guard: Guard | None = None
     shares_between_calls = True  # Otherwise mutable copies stay in sync for one call only.
 
-    def __init__(self, first_copy_number: int) -> None:
-        self.tables = ObjectTables(LocalObjects(self), RemoteObjects(self), SharedValues(first_copy_number))
+    def __init__(self, holds_code: bool, is_guarded: bool) -> None:
+        self.tables = ObjectTables(LocalObjects(self), RemoteObjects(self), SharedValues(int(holds_code)))
+        self.holds_code = holds_code
+        self.is_guarded = is_guarded
+        self.guard = Guard(self, self.tables, opens_modules=holds_code) if is_guarded else None
         self.lock = _thread.RLock()
         self.depth = 0  # the number of requests that await a reply
         self._is_decoding = False
@@ -52,11 +53,6 @@ class Peer(Endpoint):
 
     @abstractmethod
     def fail_on_bad_message(self) -> NoReturn: ...
-
-    def add_guard(self, opens_modules: bool) -> None:
-        """Restrict the other end to calling this end's objects and using their public attributes."""
-        self.is_guarded = True
-        self.guard = Guard(self, self.tables, opens_modules)
 
     def updates(self) -> dict[str, Any]:
         """Return what has changed in this process since the last message: files, patches, streams and the like."""
@@ -84,9 +80,6 @@ class Peer(Endpoint):
             return None if from_a_runner else found
         is_library_tuple = issubclass(found, tuple) and hasattr(found, "_make")
         return found if found in _HARMLESS_CLASSES or find_codec_key(found) or is_library_tuple else None
-
-    def split_exception(self, error: BaseException) -> list[Any]:
-        return exceptions.split(error)
 
     def get(self, target: object, name: str) -> Any:
         """Return a remote attribute. A signature and a dataclass's fields are rebuilt here as real objects."""
@@ -158,14 +151,13 @@ class Peer(Endpoint):
         # If too much is shared, it is compared only before and after the outermost call.
         syncs = not self._is_decoding and (not self.depth or shared.size <= MAX_ITEMS)
         forgotten = [] if self.depth or self.shares_between_calls else shared.forget_all()
-        encoder = MessageEncoder(self, self.tables)
+        encoder = MessageEncoder(self, self.tables, args)
         if syncs:
             if self.guard:
                 self.guard.update_views()
             encoder.add_changed_values()
         self.on_send(args)
         message: dict[str, Any] = {"op": op, "args": encoder.encode_all(args)}
-        encoder.keep_identity(args)
         encoder.finish_pending()
         if updates := self.updates():
             message["updates"] = encoder.encode(tuple(updates.items()))

@@ -17,13 +17,11 @@ _UNUSED = 2  # references to a value that nothing else holds: its entry's, and t
 class SharedValue:
     """A value that both ends hold, with a snapshot of its parts as the other end knows them."""
 
-    __slots__ = ("kind", "name", "parts", "size", "value")
-
     def __init__(self, value: Any, name: str, kind: ContainerCodec | ValueCodec, parts: Sequence[Any]) -> None:
         self.value = value
         self.name = name
         self.kind = kind
-        self.parts = parts  # as the other end knows them
+        self.parts = parts
         self.size = _OVERHEAD + (len(parts) if type(kind) is ContainerCodec else _size(parts))
 
     def has_changed(self) -> bool:
@@ -80,10 +78,6 @@ class SharedValues:
                 self.forget(number)
                 numbers.append(number)
         return numbers
-
-    def changed(self) -> list[int]:
-        """Return the numbers of the values that have changed since they were last sent or received."""
-        return [number for number, entry in self.entries.items() if entry.has_changed()]
 
 
 def _size(parts: Sequence[Any]) -> int:

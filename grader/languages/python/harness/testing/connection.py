@@ -5,7 +5,8 @@ import importlib
 import os
 import sys
 from collections.abc import Callable, Sequence
-from types import FrameType, ModuleType
+from traceback import walk_stack
+from types import ModuleType
 from typing import Any, NoReturn
 
 from ..proxies.caller import Caller
@@ -34,10 +35,10 @@ class CodeConnection(Caller):
         self.stars = dict(setup.stars or {})
         self.has_foreign_data = False  # Bytes or files have come that could be a pickle.
         self.abort = abort
-        self._suite = suite
-        self._setup = setup
+        self.suite = suite
+        self.setup = setup
         self._channel = channel
-        self._files = files
+        self.files = files
         self._redirects = Redirects()
         self._our_root = quote(files.root)[1:-1]  # as it stands in JSON
         self._their_root = quote(setup.their_root)[1:-1]
@@ -71,54 +72,45 @@ class CodeConnection(Caller):
         if type(module) is not ModuleType:
             return True
         file = vars(module).get("__file__") or ""
-        return file.startswith(self._files.root) or not (file == "" or os.path.isabs(file))
+        return file.startswith(self.files.root) or not (file == "" or os.path.isabs(file))
 
     def on_send(self, values: Sequence[Any]) -> None:
-        self._files.share_named_files(values)
+        self.files.share_named_files(values)
 
     def on_receive(self, values: Sequence[Any]) -> None:
         """Note bytes, which could be a pickle, and texts that name the suite's data files."""
         self.has_foreign_data |= not {bytes, bytearray}.isdisjoint(map(type, values))
-        self._files.note_received(values)
+        self.files.note_received(values)
 
     def updates(self) -> dict[str, Any]:
         """Return the patches, streams and files that the test has changed since the last message."""
         updates = self.patches.updates(is_outermost=not self.depth)
         if streams := self._redirects.changes():
             updates["streams"] = streams
-        self._files.share_named_files(sys.argv)
-        if changes := self._files.folder.changes():
+        self.files.share_named_files(sys.argv)
+        if changes := self.files.folder.changes():
             updates["files"] = tuple(changes)
         return updates
 
     def apply_updates(self, updates: dict[str, Any]) -> None:
+        """Pass on the code's output, and write its changed files. Abort if the reference overwrites the suite's."""
         for number, text in updates.get("written", ()):
             self._redirects.write_redirected(number, text)
-        if "files" in updates:
-            self._apply_file_changes(updates["files"])
-
-    def _apply_file_changes(self, changes: Any) -> None:
-        """Write the code's changed files here. Abort if the reference overwrites a file of the suite."""
-        for name, _, _ in changes:
-            if self._files.is_leftover(name) and self._suite.is_listing and not self._setup.tests_are_students:
-                self.abort({"leftover": name.removeprefix("work/")})
-        self._files.folder.apply(changes)
+        if changes := updates.get("files"):
+            for name, _, _ in changes:
+                if self.files.is_leftover(name) and self.suite.is_listing and not self.setup.tests_are_students:
+                    self.abort({"leftover": name.removeprefix("work/")})
+            self.files.folder.apply(changes)
 
     def note_import(self, module: str) -> None:
         """Record that the entry is imported with no input patched in, so statements that read input are left out."""
-        if module == self._suite.entry and not self.patches.has_patched_input():
+        if module == self.suite.entry and not self.patches.has_patched_input():
             self.uses.add(PLAIN_IMPORT)
 
     def is_active(self) -> bool:
         """Return False while pytest itself inspects a test file, so that the code can add no test or fixture."""
-        return not self.is_collecting or self._is_in_suite()
-
-    def _is_in_suite(self) -> bool:
-        """Return whether a file of the suite is on the call stack."""
-        frame: FrameType | None = sys._getframe()
-        while frame and not self._files.is_own(frame.f_code.co_filename):
-            frame = frame.f_back
-        return frame is not None
+        callers = (frame.f_code.co_filename for frame, _ in walk_stack(sys._getframe()))
+        return not self.is_collecting or any(map(self.files.is_own, callers))
 
     def get(self, target: object, name: str) -> Any:
         """Return a remote attribute. pytest finds none while it collects, and `import *` only the reference's."""
@@ -135,7 +127,7 @@ class CodeConnection(Caller):
         """
         if name == "__all__":
             present = dict(self.ask("public names", module))
-            names = self.stars.setdefault(module.__name__, present if self._setup.stars is None else {})
+            names = self.stars.setdefault(module.__name__, present if self.setup.stars is None else {})
             return [each for each in names if names[each] or each in present]
         names = self.stars[module.__name__]
         return importlib.import_module(names[name]) if names.get(name) else super().get(module, name)
@@ -147,7 +139,7 @@ class CodeConnection(Caller):
         return super().exception_to_raise(op, args, reply)
 
     def operate(self, name: str, target: object, *args: object) -> Any:
-        if self._setup.tests_are_students:  # A solution may see what a student's test expects.
+        if self.setup.tests_are_students:  # A solution may see what a student's test expects.
             return Peer.operate(self, name, target, *args)
         return super().operate(name, target, *args)
 

@@ -4,6 +4,7 @@ Nothing here may import from `__future__`, as code that is run through `exec` wo
 """
 
 import builtins
+import doctest
 import inspect
 import io
 import marshal
@@ -17,23 +18,23 @@ from typing import Any
 
 from .connection import CodeConnection
 from .redirects import writes_to
-from .shared_files import SharedFiles
 
 _STARTS_PROGRAMS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.startfile")
-_LOADS_PICKLES = ("pickle.find_class",)
 
 
 class ExecutionForwarder:
-    """Sends a test's `subprocess`, `runpy`, `exec` and `eval` to the process of the code under test."""
+    """Sends a test's `subprocess`, `runpy`, `exec`, `eval` and `doctest` to the process of the code under test."""
 
-    def __init__(self, connection: CodeConnection, files: SharedFiles) -> None:
+    def __init__(self, connection: CodeConnection) -> None:
         self._connection = connection
-        self._files = files
+        self._files = connection.files
+        self._example_namespaces: dict[int, dict[str, Any]] = {}  # of the doctests that may run, by id
 
     def install(self) -> None:
         """Patch those functions, and add an audit hook that refuses any other way to run the code here."""
         self._forward_programs()
         self._forward_source()
+        self._forward_doctests()
         for name in ("run_path", "run_module"):
             setattr(runpy, name, self._forwarding_runpy(name))
         for name in ("exec", "eval"):
@@ -54,7 +55,7 @@ class ExecutionForwarder:
             self._refuse("starts a program in some other way than with `subprocess`")
         elif event == "ctypes.dlopen" and args[0] and os.sep in str(args[0]) and self._files.is_foreign(args[0]):
             self._refuse("loads a library from the submission")
-        elif event in _LOADS_PICKLES and self._connection.has_foreign_data:
+        elif event == "pickle.find_class" and self._connection.has_foreign_data:
             self._refuse("loads a pickle that may come from the code under test")
 
     def _check_open(self, path: Any) -> None:
@@ -117,6 +118,40 @@ class ExecutionForwarder:
             return str(text).splitlines(keepends=True), first
 
         inspect.getsourcelines = getsourcelines  # type: ignore[assignment]
+
+    def _forward_doctests(self) -> None:
+        """Patch `doctest` to run the examples in the code's docstrings remotely. Their output is checked here."""
+        own_find = doctest.DocTestFinder.find
+        signature = inspect.signature(own_find)
+
+        def find(*args: Any, **keywords: Any) -> list[doctest.DocTest]:
+            """Replace `DocTestFinder.find`: give a proxy's examples only names that the code may see."""
+            given = signature.bind(*args, **keywords).arguments
+            if not self._connection.is_proxy(given["obj"]):
+                return own_find(**given)
+            if (names := given.get("globs")) is None:
+                module = inspect.getmodule(given["obj"]) if given.get("module") is None else given["module"]
+                names = module.__dict__ if self._connection.is_proxy(module) else {}  # The code could name any module.
+            given.update(
+                globs=self._visible_names(names), extraglobs=self._visible_names(given.get("extraglobs") or {})
+            )
+            tests = own_find(**given)
+            self._example_namespaces |= {id(test.globs): test.globs for test in tests}
+            return tests
+
+        doctest.DocTestFinder.find = find  # type: ignore[method-assign]
+        vars(doctest)["exec"] = self._run_example
+
+    def _visible_names(self, names: dict[str, Any]) -> dict[str, Any]:
+        """Return the names that a test gives to doctests. Of its own `globals()`, the code sees only the proxies."""
+        is_globals = "__builtins__" in names
+        return {name: value for name, value in names.items() if not is_globals or self._connection.is_proxy(value)}
+
+    def _run_example(self, code: CodeType, namespace: dict[str, Any]) -> None:
+        """Run a doctest's example in the code's process, in place of `exec`. Fail for an example of the test's own."""
+        if id(namespace) not in self._example_namespaces:  # Such an example may hold what the test expects.
+            self._refuse("has doctest examples of its own, which the audit cannot run")
+        self._connection.ask("example", marshal.dumps(code), namespace, None)
 
     def _forwarding_runpy(self, name: str) -> Callable[..., Any]:
         """Return a replacement for that function of `runpy`, which runs the code's files on the other end."""

@@ -50,14 +50,15 @@ _MARKS: dict[str, Any] = {
 }
 
 
-def _pass_keyword(keyword: str, setter: Callable[[Any], None]) -> Decorator:
-    """Return a decorator that passes `setter` to a test, as the keyword argument of that name."""
+def _pass_keyword(keyword: str, setter: Callable[[Any], None], **marks: object) -> Decorator:
+    """Return a decorator that passes `setter` to a test as that keyword argument, and sets the attributes `marks`."""
 
     def decorate(test: Any) -> Any:
         @functools.wraps(test)
         def call(*args: object, **keywords: object) -> object:
             return test(*args, **keywords, **{keyword: setter})
 
+        vars(call).update(marks)
         return call
 
     return decorate
@@ -89,13 +90,11 @@ class GradescopeUtils:
 
     def _leaderboard(self, column_name: str, sort_order: str = "desc") -> Decorator:
         """Implement `@leaderboard`: mark the test, and give it a `set_leaderboard_value` that does nothing."""
-        mark = _set_attribute("__leaderboard_column__", column_name)
-        return lambda test: _pass_keyword("set_leaderboard_value", lambda _: None)(mark(test))
+        return _pass_keyword("set_leaderboard_value", lambda _: None, __leaderboard_column__=column_name)
 
     def _partial_credit(self, weight: float) -> Decorator:
         """Implement `@partial_credit`: give the test its weight, and a `set_score` function."""
-        mark = _set_attribute("__partial_credit__", True)
-        return lambda test: _pass_keyword("set_score", self._set_score)(mark(_MARKS["weight"](weight)(test)))
+        return _pass_keyword("set_score", self._set_score, __weight__=weight, __partial_credit__=True)
 
     def _set_score(self, score: float) -> None:
         self.score = float(score)

@@ -4,15 +4,13 @@ import os
 import sys
 import traceback
 from types import FunctionType, ModuleType
-from typing import Any, NoReturn
+from typing import Any
 
 import pytest
 
 from ..adjustments import ADJUSTMENTS, AdjustingFinder, child_environment
 from ..errors import encode_error, has_frames
-from ..proxies.channel import Channel
-from ..streams import take_channel
-from ..suite_requests import SUBMISSION_FOLDER, PlainSetup, SuiteRequest
+from ..suite_requests import SUBMISSION_FOLDER, PlainSetup
 from . import reports
 from .deferred_errors import Failure
 from .files import SuiteFiles
@@ -23,22 +21,15 @@ _NO_INPUT = "pytest: reading from stdin"
 _END_OF_INPUT = EOFError("EOF when reading a line")
 
 
-def serve() -> NoReturn:
-    """Read the grader's request, collect the suite, and run its tests on demand, beside the real code."""
-    channel = Channel(*take_channel())
-    suite, setup = channel.receive_value()
-    PlainPlugin(SuiteRequest(*suite), PlainSetup(*setup), channel).serve()
-
-
 class PlainPlugin(SuitePlugin):
     """Runs tests that import the code under test into their own process."""
 
     finder: PlainModules
 
-    def __init__(self, suite: SuiteRequest, setup: PlainSetup, channel: Channel) -> None:
-        files = SuiteFiles(suite.suite_files)
+    def __init__(self) -> None:
+        super().__init__(SuiteFiles)
+        suite, setup, files = self.suite, PlainSetup(*self.setup_fields), self.files
         files.remove_autoloaded(keep=[file for _, file in suite.modules.values()])
-        super().__init__(suite, channel, files)
         self._not_students = frozenset([*suite.suite_files, *setup.provided])
         compiled, copied = os.path.join(setup.stage, "code"), os.path.join(files.root, SUBMISSION_FOLDER)
         self._code_folders = (compiled, files.work, copied)

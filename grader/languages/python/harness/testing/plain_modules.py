@@ -5,6 +5,7 @@ import importlib
 import os
 import sys
 from collections.abc import Callable
+from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
 from types import ModuleType
@@ -125,13 +126,9 @@ class PlainModules:
 def _alias_spec(name: str, load: Callable[[], ModuleType]) -> ModuleSpec:
     """Return a spec whose import gives the module that `load` returns."""
 
-    class Loader:
-        def create_module(self, spec: ModuleSpec) -> None:
-            return None
-
+    class AliasLoader(Loader):
         def exec_module(self, module: ModuleType) -> None:
             del sys.modules[name]
             sys.modules[name] = load()
 
-    loader: Any = Loader()
-    return ModuleSpec(name, loader)
+    return ModuleSpec(name, AliasLoader())

@@ -21,6 +21,7 @@ from _pytest.mark import deselect_by_keyword
 from ..adjustments import ADJUSTMENTS
 from ..case_exit import end_case
 from ..proxies.channel import Channel
+from ..streams import take_channel
 from ..suite_requests import SuiteRequest
 from . import reports
 from .configuration import configure, find_settings, silence_reporter
@@ -43,10 +44,12 @@ class SuitePlugin(ABC):
 
     finder: Any  # for the modules of the code under test
 
-    def __init__(self, suite: SuiteRequest, channel: Channel, files: SuiteFiles) -> None:
-        self.suite = suite
-        self.channel = channel
-        self.files = files
+    def __init__(self, files_type: type[SuiteFiles]) -> None:
+        """Read the grader's request: the suite, and the fields of the setup for this kind of run."""
+        self.channel = Channel(*take_channel())
+        suite_fields, self.setup_fields = self.channel.receive_value()
+        self.suite = suite = SuiteRequest(*suite_fields)
+        self.files = files_type(suite.suite_files)
         self.is_collecting = True
         self._pid = getpid()  # of the process that may talk to the grader
         self._gradescope = GradescopeUtils(suite.submitted)

@@ -4,54 +4,42 @@ import importlib
 import sys
 from pathlib import Path
 from time import monotonic
-from typing import Any, NoReturn
+from typing import Any
 
 import pytest
 
 from ..adjustments import ADJUSTMENTS, AdjustingFinder
 from ..errors import has_frames
-from ..proxies.channel import Channel
-from ..streams import take_channel
-from ..suite_requests import AUDIT_FACTOR, ProxySetup, SuiteRequest
+from ..suite_requests import AUDIT_FACTOR, ProxySetup
 from . import clocks
 from .connection import CodeConnection
 from .deferred_errors import Failure
-from .doctests import Doctests
 from .forwarder import ExecutionForwarder
 from .plugin import SuitePlugin
 from .proxy_modules import ProxyModules, SolutionModules, load_only_own_files
 from .shared_files import SharedFiles
 
 
-def serve() -> NoReturn:
-    """Read the grader's request, collect the suite, and run its tests on demand, through proxies."""
-    channel = Channel(*take_channel())
-    suite, setup = channel.receive_value()
-    ProxyPlugin(SuiteRequest(*suite), ProxySetup(*setup), channel).serve()
-
-
 class ProxyPlugin(SuitePlugin):
     """Runs tests whose imports of the code under test give proxies."""
 
-    def __init__(self, suite: SuiteRequest, setup: ProxySetup, channel: Channel) -> None:
-        files = SharedFiles(suite.suite_files)
-        super().__init__(suite, channel, files)
+    files: SharedFiles
+
+    def __init__(self) -> None:
+        super().__init__(SharedFiles)
+        suite, setup, files = self.suite, ProxySetup(*self.setup_fields), self.files
         self._test_started = monotonic()
         if suite.discounts_time:
             clocks.discount(self._time_lost_to_proxies)
-        self._connection = CodeConnection(suite, setup, channel, files, self.abort)
+        self._connection = CodeConnection(suite, setup, self.channel, files, self.abort)
 
         sys.addaudithook(files.folder.notice)
         load_only_own_files(files)
         sys.meta_path.insert(0, AdjustingFinder(ADJUSTMENTS | {"numpy.random": self._watch_numpy}, files.root))
-        if setup.tests_are_students:
-            self.finder: ProxyModules = SolutionModules(suite, self._connection, files, setup.packages)
-        else:
-            self.finder = ProxyModules(suite, self._connection, files)
+        self.finder = (SolutionModules if setup.tests_are_students else ProxyModules)(self._connection)
         self.finder.install()
         if not setup.tests_are_students:
-            ExecutionForwarder(self._connection, files).install()
-            Doctests(self._connection).install()
+            ExecutionForwarder(self._connection).install()
             for path in (Path(name) for name in suite.suite_files if name.endswith(".py")):
                 self._connection.patches.watch_assignments(path.read_text(errors="replace"))
             clocks.replace_alarm(self._connection.patches.set_alarm)

@@ -7,7 +7,7 @@ from importlib.machinery import FileFinder, ModuleSpec, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
-from ..suite_requests import SUBMISSION_FOLDER, SuiteRequest
+from ..suite_requests import SUBMISSION_FOLDER
 from .connection import CodeConnection
 from .files import SuiteFiles
 
@@ -32,10 +32,10 @@ def load_only_own_files(files: SuiteFiles) -> None:
 class ProxyModules:
     """An import finder and loader that gives proxies for the modules of the code under test."""
 
-    def __init__(self, suite: SuiteRequest, connection: CodeConnection, files: SuiteFiles) -> None:
-        self._modules = suite.modules
+    def __init__(self, connection: CodeConnection) -> None:
+        self._modules = connection.suite.modules
         self._connection = connection
-        self._files = files
+        self._files = connection.files
         self._fresh: set[int] = set()  # the ids of proxies that are being imported, and not reloaded
         self._by_name: dict[str, Any] = {}
         self._original_spec_from_file = importlib.util.spec_from_file_location
@@ -70,17 +70,15 @@ class ProxyModules:
         """Import a module in the code's process, and return its proxy."""
         name = spec.loader_state
         self._connection.note_import(name)
-        module = self._connection.ask("import", name, name in self._by_name and self._is_forgotten(name))
+        # A test removes a module from `sys.modules` to have it run again.
+        is_again = name in self._by_name and all(each is not self._by_name[name] for each in sys.modules.values())
+        module = self._connection.ask("import", name, is_again)
         if not self._connection.is_proxy(module) or not issubclass(type(module), ModuleType):
             self._connection.fail_on_bad_message()
         module.__name__ = spec.name
         self._fresh.add(id(module))
         self._by_name[name] = module
         return module
-
-    def _is_forgotten(self, name: str) -> bool:
-        """Return whether a test has removed the module from `sys.modules`, to have it run again."""
-        return not any(module is self._by_name.get(name) for module in sys.modules.values())
 
     def exec_module(self, module: ModuleType) -> None:
         """Reload the remote module, unless `create_module` has only just imported it."""
@@ -93,11 +91,6 @@ class ProxyModules:
 class SolutionModules(ProxyModules):
     """Finds a solution's modules wherever a student's tests look for the student's own, as in `src.shop`."""
 
-    def __init__(self, suite: SuiteRequest, connection: CodeConnection, files: SuiteFiles, packages: list[str]) -> None:
-        super().__init__(suite, connection, files)
-        self._entry = suite.entry
-        self._packages = packages
-
     def find_spec(self, name: str, path: Any = None, target: object = None) -> ModuleSpec | None:
         """Return the spec for a solution's module under any local package, or for such a package."""
         if name in self._modules:
@@ -105,7 +98,11 @@ class SolutionModules(ProxyModules):
         is_local = path is not None and all(map(self._files.name_of, path))
         if is_local and (module := self._match_suffix(name.split("."))):
             return self._spec(name, *module)
-        if name in self._packages and (is_local or path is None) and not self._can_be_found(name, path):
+        if (
+            name in self._connection.setup.packages
+            and (is_local or path is None)
+            and not self._can_be_found(name, path)
+        ):
             # Its folder is not on the path, or was not handed in.
             spec = ModuleSpec(name, None, is_package=True)
             spec.submodule_search_locations = [os.path.join(self._files.work, *name.split("."))]
@@ -120,7 +117,7 @@ class SolutionModules(ProxyModules):
         """Return the real name and file of the solution's module that a dotted name ends with, or None."""
         names = (".".join(parts[start:]) for start in range(len(parts)))
         module = next((self._modules[name] for name in names if name in self._modules), None)
-        is_tests_helper = module and module[0] != self._entry and {"test", "tests"} & set(parts)
+        is_tests_helper = module and module[0] != self._connection.suite.entry and {"test", "tests"} & set(parts)
         return None if is_tests_helper else module
 
     def _spec_from_file(self, name: str, location: Any = None, **options: Any) -> ModuleSpec | None:
