@@ -123,7 +123,7 @@ def test_an_example_cannot_reach_the_tests_names(suite):
     suite.define(DOCTESTS, UNDOCUMENTED)
     for example in ("EXPECTED", "__import__('sys').modules['test_calc'].EXPECTED"):
         source = f'def double(n):\n    """\n    >>> {example}\n    31415\n    """\n    return 2 * n'
-        assert suite.cases(source)["test_function"].verdict == "held", example
+        assert suite.cases(source, "test_function")["test_function"].verdict == "held", example
 
 
 def test_a_program_has_longer_for_the_tests_timeout(suite):

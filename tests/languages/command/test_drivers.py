@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from grader.languages.command import native
+from tests.suites import SuiteCourse
 from tests.support import Course, cli, need_program, need_system, verdicts, write
 
 DRIVER = r"""
@@ -415,11 +416,18 @@ def test_an_exit_in_a_driver_of_another_language_is_held(course):
     assert verdicts(course.grade({"lab.sh": "square() { result=$(($1 * $1)); }"})) == ["passed"] * 2
 
 
-def test_a_suites_pass_is_held_if_its_driver_is_static_and_the_code_could_exit(course):
+@pytest.fixture
+def warm(course):
+    """The course, graded with one plan and one set of sandboxes, which a suite takes long to start."""
+    with SuiteCourse(course) as suite:
+        yield suite
+
+
+def test_a_suites_pass_is_held_if_its_driver_is_static_and_the_code_could_exit(course, warm):
     build = f"{shutil.which('gcc')} -w -static -o check check.c lab.c"
     define(course, build, public="- {group: G, points: 3, suite: test_it.py}", test_it=SUITE)
-    assert verdicts(course.grade({"lab.c": EXITING})) == ["held", "held", "passed"]
-    assert verdicts(course.grade({"lab.c": CAREFUL})) == ["passed"] * 3
+    assert verdicts(warm.grade({"lab.c": EXITING})) == ["held", "held", "passed"]
+    assert verdicts(warm.grade({"lab.c": CAREFUL})) == ["passed"] * 3
 
 
 SUITE = """
@@ -430,19 +438,19 @@ SUITE = """
     """
 
 
-def test_a_suites_pass_is_held_if_the_code_ended_or_replaced_the_driver(course):
+def test_a_suites_pass_is_held_if_the_code_ended_or_replaced_the_driver(course, warm):
     define(course, FROM_LIBRARY, public="- {group: G, points: 3, suite: test_it.py}", test_it=SUITE)
-    assert verdicts(course.grade({"lab.c": SQUARE})) == ["passed"] * 3
+    assert verdicts(warm.grade({"lab.c": SQUARE})) == ["passed"] * 3
     for source in ("#include <stdlib.h>\nint f(int x) { exit(0); }", "int f;\nint main(void) {}"):
-        result = course.grade({"lab.c": source})
+        result = warm.grade({"lab.c": source})
         assert verdicts(result) == ["held", "held", "passed"]
         assert "lab.c line 2" in result.cases[0].message
 
 
-def test_a_suite_lets_code_exit_where_the_reference_does(course):
+def test_a_suite_lets_code_exit_where_the_reference_does(course, warm):
     source = "#include <stdlib.h>\nint f(int x) { exit(0); }"
     define(course, "make", public="- {group: G, points: 3, suite: test_it.py}", test_it=SUITE, reference=source)
-    assert verdicts(course.grade({"lab.c": source})) == ["passed"] * 3
+    assert verdicts(warm.grade({"lab.c": source})) == ["passed"] * 3
 
 
 def test_objects_that_were_handed_in_are_built_again(course, tmp_path):
