@@ -39,15 +39,6 @@ def bundle(task, tmp_path):
     return write(shutil.copytree(task.root / "out", tmp_path / "my work"), {"main.py": WRONG})
 
 
-def test_a_bundled_assignments_bundle_holds_no_secret(tmp_path):
-    assert cli("export", "wordladder", "--for", "student", "--out", tmp_path).returncode == 0
-    names = {path.name for path in tmp_path.rglob("*")}
-    assert {"main.py", "README.md", "five_letter_words.txt", "NOTICE", "check.yml"} <= names
-    assert not {"hidden.yaml", "generators.py"} & names
-    text = "".join(path.read_text() for path in tmp_path.rglob("*") if path.is_file())
-    assert not [secret for secret in ("cameFrom", "far pairs", "def near_pair") if secret in text]
-
-
 @pytest.mark.parametrize("template", ["wordladder/java", "boggle/python", "hw7/python"])
 def test_the_other_bundled_templates_give_nothing_away(template):
     loaded = assignment.load(ROOT / "testcases" / template.partition("/")[0])

@@ -7,8 +7,10 @@ LARGE = ["wordladder", "boggle"]  # bundled assignments whose mutants take minut
 
 REFERENCE, CASES = "reference/mine/python/main.py", "testcases/mine/public.yaml"
 RIGHT = "def sumOfPositives(xs): return sum(x for x in xs if x > 0)"
+HASTY = "- {group: Examples, points: 1, limits: {time: 0.6s}, tests: [%s]}"
+HASTY %= "{call: sumOfPositives, args: {numbers: [5, -2]}, returns: 5}"
 CHECKED = "- {group: Examples, points: 1, tests: [{call: sumOfPositives, args: {numbers: [2]}, check: two}]}"
-SLOW = "import time\ndef sumOfPositives(xs):\n    while len(xs) == 2 and time.process_time() < 0.8: pass\n"
+SLOW = "import time\ndef sumOfPositives(xs):\n    while len(xs) == 2 and time.process_time() < 0.3: pass\n"
 SLOW += "    return sum(x for x in xs if x > 0)"
 
 
@@ -32,7 +34,7 @@ def test_a_new_assignment_verifies_as_it_stands_and_is_never_overwritten(tmp_pat
     [
         ({REFERENCE: "def sumOfPositives(xs): return sum(xs)"}, "✗ The python reference earns all"),
         ({REFERENCE: "def sumOfPositives(xs): return 1 / 0"}, "The reference fails this case"),
-        ({REFERENCE: SLOW}, "Raise `limits.time`"),
+        ({REFERENCE: SLOW, CASES: HASTY}, "Raise `limits.time`"),
         ({REFERENCE: "import os\ndef sumOfPositives(xs): return os.urandom(3)[0]"}, "came out differently"),
         ({"student_template/mine/python/main.py": "def sumOfPositives(xs): return sum(xs)"}, "✗ The python template"),
         (

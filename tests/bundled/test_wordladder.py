@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.faulty import write_faulty
-from tests.support import ROOT, SAMPLES, need, need_program, verdicts, write
+from tests.support import ROOT, SAMPLES, cli, need, need_program, verdicts, write
 
 DATA = ROOT / "testcases/wordladder/data"
 FILES = {"python": "main.py", "java": "src/assignment3/Main.java"}
@@ -105,7 +105,7 @@ def language(request):
 def small(tmp_path_factory):
     """A copy of the assignment with a thirteenth of the words, several on a line. No expected value depends on them."""
     course = tmp_path_factory.mktemp("small")
-    for part in ("testcases", "reference"):
+    for part in ("testcases", "reference", "student_template"):
         shutil.copytree(ROOT / part / "wordladder", course / part / "wordladder")
     words = [word for word in (DATA / "five_letter_words.txt").read_text().split() if set(word) <= set("aeilnorstz")]
     lines = [" ".join(words[at : at + 12]) for at in range(0, len(words), 12)]
@@ -331,6 +331,15 @@ def test_word_ladders_get_lengths_and_documents(grade, small, tmp_path):
     lengths, *plans = grade(small, tmp_path, "keeps ladders", "Test plan", "Team plan").cases
     assert [case.evidence[0].holds for case in plans] == [True, False]
     assert lengths.evidence[1].holds and lengths.evidence[1].detail == "9 words; the shortest has 9."
+
+
+def test_the_student_bundle_holds_no_secret(small, tmp_path):
+    assert cli("export", small, "--for", "student", "--out", tmp_path).returncode == 0
+    names = {path.name for path in tmp_path.rglob("*")}
+    assert {"main.py", "README.md", "five_letter_words.txt", "NOTICE", "check.yml"} <= names
+    assert not {"hidden.yaml", "generators.py"} & names
+    text = "".join(path.read_text() for path in tmp_path.rglob("*") if path.is_file())
+    assert not [secret for secret in ("cameFrom", "far pairs", "def near_pair") if secret in text]
 
 
 def test_the_word_lists_are_what_the_script_builds(tmp_path):
