@@ -42,7 +42,7 @@ def test_a_helper_that_the_template_lacks_is_an_answer(tmp_path):
     assert "notes.txt would give away `words`" in found(tmp_path, {"text.py": STUB, "notes.txt": HELPER})
 
 
-@pytest.mark.parametrize(("mark", "leaks_out"), [("", True), ("  # given", False)])
+@pytest.mark.parametrize(("mark", "leaks_out"), [("", True), ("  # given n", True), ("  # given", False)])
 def test_a_helper_that_tests_use_needs_a_mark(tmp_path, mark, leaks_out):
     reference = HELPER.replace(":\n", f":{mark}\n") + ANSWER
     problems = found(tmp_path, {"text.py": HELPER + STUB}, reference, SUITE + "    assert text.words('a')\n")

@@ -60,7 +60,7 @@ def test_a_table_counts_only_if_it_has_data(tmp_path, row, leaks_out):
     assert ("the rows of `rows`" in found(tmp_path, public, "def test_b(rows): rows[1]")) is leaks_out
 
 
-@pytest.mark.parametrize(("mark", "leaks_out"), [("", True), ("  # given", False)])
+@pytest.mark.parametrize(("mark", "leaks_out"), [("", True), ("  # given n", True), ("  # given", False)])
 def test_a_computed_key_that_hidden_tests_reach_needs_the_mark(tmp_path, mark, leaks_out):
     public = f"rows = {PAIR}{mark}\ndef row(k): return rows[k]\ndef check(k): row(k)\ndef test_a(): check(m.best())"
     assert ("the rows of `rows`" in found(tmp_path, public, "def test_b(): check('b')")) is leaks_out

@@ -17,7 +17,7 @@ from grader.visibility.syntax import Function, code_cells, parse_cell
 
 MIN_TEXT_LENGTH = 40  # characters without white space, below which a text may occur anywhere by chance
 _BRACE_SUFFIXES = (".java", ".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".js", ".ts", ".go", ".rs", ".kt")
-GIVEN_MARK = re.compile(r"(#|//|/\*)\s*given\b", re.IGNORECASE)
+GIVEN_MARK = re.compile(r"(#|//|/\*)\s*given[\s.*/]*$", re.IGNORECASE)
 _WORD = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\w+|\S""")
 _KEYWORDS = {*keyword.kwlist, "switch", "catch", "synchronized", "do", "new", "throw", "true", "false", "null", "this"}
 _OPERATORS = {*"+-*/%<>&|^([", "and", "or", "not", "in"}

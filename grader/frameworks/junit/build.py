@@ -63,8 +63,8 @@ class BuiltSuite(NamedTuple):
 
     @property
     def own_classes(self) -> set[str]:
-        """The classes of the tested code that the course does not provide."""
-        return self.program.classes.keys() - self.program.provided
+        """The classes of the tested code that the course does not provide, as declared and as compiled."""
+        return {*self.code.symbols.declarations, *self.program.classes} - set(self.program.provided)
 
 
 def build_suite(java: JavaRunner, suite: Suite, code: JavaCode) -> BuiltSuite:

@@ -19,6 +19,8 @@ ORDINARY = """
     public class Ordinary<T extends Comparable<T>> implements Serializable {
         enum Colour { RED, GREEN }
         static final long BIG = 1L << 40;
+        static final boolean DEBUG = false;
+        void dump() { if (DEBUG) getClass().getDeclaredFields(); }
         RECORDS
         @Override public boolean equals(Object other) { return other != null && getClass() == other.getClass(); }
         @Override public String toString() { return getClass().getSimpleName() + BIG + hashCode() + 0.5; }
@@ -75,6 +77,12 @@ PAST = {
     "Extends": ("interface Quiet extends org.junit.jupiter.api.extension.Extension {}", "extension.Extension"),
     "Opens": ("java.util.function.Function<Class<?>, Object> f = Class::getMethods;", "Class.getMethods"),
     "Nests": ("static class A { { Runnable r = () -> StackWalker.getInstance(); } }", "StackWalker.getInstance"),
+    "Renumbers": (
+        "void f() throws Exception { new Thread() {}.sleep(0); new Object() { Runtime r; }.r.exit(0);"
+        "new Object() { Object inner = new Object() { Object all = String.class.getMethods(); }; }; }",
+        "Class.getMethods",
+    ),
+    "Otherwise": ("final boolean off = false; void f() { if (off) {} else getClass().getFields(); }", "getFields"),
     "Borrows": (
         "static void f() { BorrowsTest.f(); } } class BorrowsTest extends Borrows {",
         "BorrowsTest has the name of a class of the tests",

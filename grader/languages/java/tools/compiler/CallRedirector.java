@@ -38,11 +38,12 @@ final class CallRedirector extends UnitScanner {
             "java.util.Set.copyOf", REPEATABLE + ".Sets",
             "java.util.Map.ofEntries", REPEATABLE + ".Maps",
             "java.util.Map.copyOf", REPEATABLE + ".Maps");
-    /** For a method, the one that all code beside a suite calls instead. */
+    /** For a method, the class with the one that all code beside a suite calls instead. A receiver is passed first. */
     private static final Map<String, String> BESIDE_SUITES = Map.of(
-            "java.lang.System.exit", EXITS + ".exit",
-            "java.lang.Runtime.exit", EXITS + ".exit",
-            "java.lang.Thread.sleep", SLEEPS + ".sleep");
+            "java.lang.System.exit", EXITS,
+            "java.lang.Runtime.exit", EXITS,
+            "java.lang.Thread.sleep", SLEEPS,
+            "java.util.concurrent.TimeUnit.sleep", SLEEPS);
     /** For a method, the one that a suite's own code calls instead. */
     private static final Map<String, String> IN_SUITES = Map.of(
             "java.lang.System.setSecurityManager", EXITS + ".setSecurityManager",
@@ -70,10 +71,10 @@ final class CallRedirector extends UnitScanner {
             source.edit(end(node) - 1, end(node) - 1, SEED);
         } else if (source.role == Source.Role.TEST && IN_SUITES.containsKey(name)) {
             replace(callee, IN_SUITES.get(name));
-        } else if (forSuites && BESIDE_SUITES.containsKey(name)) {
-            replace(callee, BESIDE_SUITES.get(name));
-        } else if (forSuites && name.equals("java.util.concurrent.TimeUnit.sleep") && beforeDot(callee) != null) {
-            source.edit(start(node), start(node), SLEEPS + ".sleep(");
+        } else if (forSuites && BESIDE_SUITES.containsKey(name) && isStatic(method)) {
+            changeClass(callee, BESIDE_SUITES.get(name));
+        } else if (forSuites && BESIDE_SUITES.containsKey(name) && beforeDot(callee) != null) {
+            source.edit(start(node), start(node), BESIDE_SUITES.get(name) + "." + method.getSimpleName() + "(");
             source.edit(end(beforeDot(callee)), start(node.getArguments().get(0)), ", ");
         }
         return super.visitMethodInvocation(node, nothing);

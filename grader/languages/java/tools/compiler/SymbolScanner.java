@@ -2,8 +2,10 @@ package rungrader;
 
 import com.sun.source.tree.AnnotationTree;
 import com.sun.source.tree.ClassTree;
+import com.sun.source.tree.IfTree;
 import com.sun.source.tree.MethodTree;
 import com.sun.source.tree.NewClassTree;
+import com.sun.source.tree.ParenthesizedTree;
 import com.sun.source.tree.Tree;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -79,6 +81,16 @@ final class SymbolScanner extends UnitScanner {
             methodLines.putIfAbsent(currentClass + "#" + node.getName(), endLine(node.getReturnType()));
         }
         return super.visitMethod(node, nothing);
+    }
+
+    /** Skips a branch like that of `if (DEBUG)`, as javac does when the constant is false. */
+    @Override
+    public Void visitIf(IfTree node, Void nothing) {
+        Tree condition = ((ParenthesizedTree) node.getCondition()).getExpression();
+        Element named = condition.getKind() == Tree.Kind.IDENTIFIER ? element(condition) : null;
+        boolean isOff =
+                named instanceof VariableElement && Boolean.FALSE.equals(((VariableElement) named).getConstantValue());
+        return isOff ? scan(node.getElseStatement(), nothing) : super.visitIf(node, nothing);
     }
 
     @Override

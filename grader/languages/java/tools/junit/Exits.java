@@ -15,6 +15,11 @@ public final class Exits {
     /** Replaces `SecurityManager.checkExit`, and allows every exit. */
     public static void allow(int status) {}
 
+    /** Replaces `runtime.exit(status)`. */
+    public static void exit(Runtime runtime, int status) {
+        exit(status);
+    }
+
     /** Replaces `System.exit`. It asks the manager's own `checkExit` by reflection, as a JDK may lack the class. */
     public static void exit(int status) {
         if (manager != null) {
