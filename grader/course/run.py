@@ -201,7 +201,7 @@ class _ClassRun:
             writer = ExportWriter(self.output, self._results(), self.choice.roster)
             identical = writer.write_sources(self.assignment)
             saved_class.save(writer.results, self.choice.roster, self.output.state)
-            writer.write_students()
+            writer.write_students(written={})
             lines = [
                 outputs.summarize_states(writer.rows, self.info.platform),
                 f"{pluralize(graded_count, 'submission')} had to be graded.",

@@ -110,7 +110,7 @@ def load(state: Path) -> tuple[ClassResults, Roster | None]:
         try:
             result = from_data(Result, json.loads((state / _RESULTS / name).read_bytes()))
         except (OSError, ValueError):
-            raise _unusable_error(state) from None
+            raise _missing_class_error(state) from None
         return with_staff_notes(result) if stored.format == 1 else result
 
     graded = {
@@ -142,17 +142,16 @@ def load_settings(state: Path) -> tuple[StoredClass, Roster | None]:
             work = {each.person.key: tuple(stored.attempts[one].work for one in each.attempts) for each in uploaders}
             stored = stored._replace(facts=stored.facts._replace(roster_work=work))
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        raise _unusable_error(state) from None
+        raise _missing_class_error(state) from None
     if not stored.roster:
         return stored, None
     data = read_sheet_bytes(state / ROSTER)
     if digest({"": data}) != stored.roster:
-        raise _unusable_error(state)
+        raise _missing_class_error(state)
     return stored, Roster(Path(stored.facts.roster_path or state / ROSTER), data)
 
 
-def _unusable_error(state: Path) -> UsageError:
-    """Return the error for an output folder whose saved class is missing or damaged."""
+def _missing_class_error(state: Path) -> UsageError:
     return UsageError(
         f"{state.parent} has no results that can be marked. Run `grader class` with it as --out, to its end. "
         "Marks that it holds are kept."

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
-from pathlib import Path
 from typing import NamedTuple
 
 from grader.gradebook.marks import LATE_PENALTY
@@ -95,15 +94,15 @@ def _explain_change(old: GradeSnapshot, new: GradeSnapshot) -> str:
     return "; ".join(reasons) or "a mark must be given again"
 
 
-def render_csv(changes: list[GradeChange]) -> bytes:
+def write_sheet(
+    folder: OutputDir, before: Mapping[str, GradeSnapshot], after: Mapping[str, GradeSnapshot]
+) -> list[str]:
+    """Write `changes.csv`, and return the lines that `grader class` prints about it; none after a first run."""
+    changes = list(find_changes(before, after))
     rows = [(escape_formula(each.student), each.before, each.after, escape_formula(each.reason)) for each in changes]
-    return encode_csv([GradeChange._fields, *rows])
-
-
-def summarize(changes: list[GradeChange], path: Path) -> list[str]:
-    """Return the lines that `grader class` prints about the changes, which were written to `path`."""
+    path = folder.write("changes.csv", encode_csv([GradeChange._fields, *rows]), durable=False)
     if not changes:
-        return ["No grade changed."]
+        return ["No grade changed."] if before else []
     differences = [Fraction(each.after) - Fraction(each.before) for each in changes if each.before and each.after]
     rises = sum(difference > 0 for difference in differences)
     falls = sum(difference < 0 for difference in differences)

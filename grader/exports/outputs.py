@@ -70,12 +70,11 @@ class ExportWriter:
         self.warnings += policy_warnings.held_total_warnings(self.rows)
         self.warnings += [f"{row.key}: {note}" for row in self.rows if row.result for note in row.result.staff_notes]
 
-    def write_students(self, written: dict[str, object] | None = None) -> None:
+    def write_students(self, written: dict[str, object]) -> None:
         """Write each student's folder, and remove the files of students who have left.
 
-        Pass the same `written` to later calls, which then skip the students whose pages would not change.
+        `written` records what was written, so that a later call with it skips the pages that would not change.
         """
-        written = {} if written is None else written
         top = self._folder.subfolder("students")
         graded = [(row, row.result, self._folder_names[row.key]) for row in self.rows if row.result]
         _remove_other_students(top, {name for _, _, name in graded})
@@ -126,7 +125,7 @@ class ExportWriter:
         lines = [f"Grades: {_describe_paths([written[name].path for name in grades])}"]
         snapshots = {row.key: changes.take_snapshot(row) for row in self.rows}
         if before is not None:
-            lines += self._write_changes(before, snapshots)
+            lines += changes.write_sheet(self._folder, before, snapshots)
         changes.save_snapshots(self._folder, snapshots)
         if held := sum(bool(row.undecided) for row in self.rows):
             lines.append(f"Held: {pluralize(held, 'student')}, with passes that a person must accept or reject.")
@@ -157,14 +156,6 @@ class ExportWriter:
                         f"{_edited_sheet_warning(each, path)} Its marks count once it has been given with --marks."
                     )
         self.warnings += self.edited_sheet_warnings
-
-    def _write_changes(
-        self, before: Mapping[str, changes.GradeSnapshot], snapshots: Mapping[str, changes.GradeSnapshot]
-    ) -> list[str]:
-        """Write `changes.csv`, and return the lines that summarize it; none after a first run."""
-        found = list(changes.find_changes(before, snapshots))
-        path = self._folder.write("changes.csv", changes.render_csv(found), durable=False)
-        return changes.summarize(found, path) if before else []
 
     def write_overview(self) -> list[str]:
         """Write `junit.xml` and `index.html`, and return the line to print about them."""
@@ -222,9 +213,7 @@ def _edited_sheet_warning(edited: Path, current: Path) -> str:
 
 def _describe_paths(paths: list[Path]) -> str:
     """Name a sheet for a message, and its copy for Excel if there is a second path."""
-    if len(paths) == 1:
-        return str(paths[0])
-    return f"{paths[0]} (in Excel, open {paths[1].name})"
+    return f"{paths[0]} (in Excel, open {paths[1].name})" if len(paths) > 1 else str(paths[0])
 
 
 def _grade_cells(row: GradeRow, max_score: Fraction) -> list[str]:

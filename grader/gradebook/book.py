@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from grader.model.grouping import group_pairs
 from grader.model.normalization import normalize_id
 from grader.model.result import ZERO, LineComment, RubricLine
 from grader.model.scheme import Item, Scale
@@ -155,10 +156,8 @@ class Gradebook:
         A student whose key is new takes over the record of an absent key, if a shared id links the two unambiguously.
         Return those students' old keys by their new ones.
         """
-        absent_by_id: dict[str, set[str]] = {}
-        for key in self.students.keys() - ids_by_key.keys():
-            for each in self.students[key].ids:
-                absent_by_id.setdefault(_normalize_id(each), set()).add(key)
+        absent = self.students.keys() - ids_by_key.keys()
+        absent_by_id = group_pairs((_normalize_id(each), key) for key in absent for each in self.students[key].ids)
 
         claimants: dict[str, list[str]] = {}
         for key, ids in ids_by_key.items():

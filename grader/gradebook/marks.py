@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from grader.gradebook.book import Mark
 from grader.model.assignment import Assignment, Group, ScoringMode
+from grader.model.grouping import group_pairs
 from grader.model.result import ZERO, CaseResult, Feedback, Part, Result, RubricLine, Verdict, sum_scores
 from grader.model.scheme import Item, ItemKind, Scheme
 from grader.model.text import format_points, format_signed_points
@@ -36,13 +37,9 @@ def _list_items(assignment: Assignment) -> dict[str, Item]:
     A group that is in both YAML files is one item. If it is manual in one and automatic in the other, it is two: the
     manual part has the group's name, and the other part is `NAME (automatic)`.
     """
-    manual: dict[str, list[Group]] = {}
-    automatic: dict[str, list[Group]] = {}
-    for group in assignment.groups:
-        if group.manual:
-            manual.setdefault(group.name, []).append(group)
-        elif group.scoring_mode is not ScoringMode.NOTE:
-            automatic.setdefault(group.name, []).append(group)
+    scored = [group for group in assignment.groups if group.scoring_mode is not ScoringMode.NOTE]
+    automatic = group_pairs((group.name, group) for group in scored if not group.manual)
+    manual = group_pairs((group.name, group) for group in assignment.groups if group.manual)
 
     found = [Item(LATE_PENALTY, "", ItemKind.LATE_PENALTY, ZERO, assignment.points)]
     for name, groups in automatic.items():

@@ -1,7 +1,7 @@
 """A --marks sheet: parsing and validating its rows, and entering them in the book."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from grader.gradebook import decisions
 from grader.gradebook.book import AppliedRow, Gradebook, Mark, StudentRecord, now
 from grader.gradebook.marks import DECISIONS, describe_mark
 from grader.model.errors import Location, UsageError, suggest
+from grader.model.grouping import group_pairs
 from grader.model.normalization import normalize_id, normalize_text
 from grader.model.scheme import ItemKind, Scheme
 from grader.model.students import Student
@@ -73,9 +74,9 @@ class MarkImporter:
         self._keys = {student.person.key for student in students}
         current = [(name, student.person.key) for student in students for name in _names_of(student)]
         former = [(name, key) for key, record in book.students.items() for name in (key, *record.former_keys)]
-        self._by_name = _keys_by_name(current, normalize_text)
-        self._by_former_name = _keys_by_name(former, normalize_text)
-        self._by_id = _keys_by_name(current, normalize_id)
+        self._by_name = group_pairs((normalize_text(name), key) for name, key in current)
+        self._by_former_name = group_pairs((normalize_text(name), key) for name, key in former)
+        self._by_id = group_pairs((normalize_id(name), key) for name, key in current)
 
     def has_new_marks(self, path: Path) -> bool:
         """Return whether entering the sheet at `path` would change a mark, or raise an error."""
@@ -223,10 +224,10 @@ class MarkImporter:
         record = self._book.students.get(name)
         if name in self._keys or (record and record.applied):
             return name
-        matches = (
+        matches = set(
             self._by_name.get(normalize_text(name))
             or self._by_former_name.get(normalize_text(name))
-            or self._by_id.get(normalize_id(name))
+            or self._by_id.get(normalize_id(name), [])
         )
         if not matches:
             raise ValueError(
@@ -277,11 +278,3 @@ def _names_of(student: Student) -> list[str]:
     # Excel reads UTF-8 without a byte-order mark as cp1252, and may save it that way.
     garbled = student.person.key.encode(errors="replace").decode("cp1252", "replace")
     return [garbled, *(name for person in people for name in (person.key, person.name, *person.ids) if name)]
-
-
-def _keys_by_name(names: list[tuple[str, str]], normalize: Callable[[str], str]) -> dict[str, set[str]]:
-    """Turn pairs of a name and a student's key into the keys that each normalized name may mean."""
-    keys: dict[str, set[str]] = {}
-    for name, key in names:
-        keys.setdefault(normalize(name), set()).add(key)
-    return keys

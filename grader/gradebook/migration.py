@@ -114,9 +114,7 @@ def _stable_ids(key: str, platform: str) -> tuple[str, ...]:
     A Moodle key may end in a team's number, which another student can have as their own.
     """
     name, _, number = key.rpartition("_")
-    if platform == "Canvas" and name and number.isdigit():
-        return (f"{platform}:{number}",)
-    return ()
+    return (f"{platform}:{number}",) if platform == "Canvas" and name and number.isdigit() else ()
 
 
 def _new_digests(result: _OldResult, submissions: Iterable[Mapping[str, bytes]]) -> dict[str, str]:
@@ -159,13 +157,11 @@ def _infer_manual_scale(old: _OldMark, cases: list[_OldCase], sheet_maxima: set[
 
     If the two disagree, the sheet wins, because it is what the marker saw.
     """
-    result_maximum = None
     if cases and not any(case.verdict == "pending" for case in cases):
         first = cases[0]
-        if not first.is_automatic and first.score == _to_fraction(old.score):
-            result_maximum = first.max_score
-    if result_maximum is not None and all(marksheet.same_points(result_maximum, each) for each in sheet_maxima):
-        return Scale(ItemKind.MANUAL, result_maximum)
+        has_counted = not first.is_automatic and first.score == _to_fraction(old.score)
+        if has_counted and all(marksheet.same_points(first.max_score, each) for each in sheet_maxima):
+            return Scale(ItemKind.MANUAL, first.max_score)
     if len(sheet_maxima) == 1:
         return Scale(ItemKind.MANUAL, min(sheet_maxima))
     return None

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping
 
 from grader.gradebook.book import StudentRecord
-from grader.gradebook.lateness import TIMES_SHEET, HoldReason, has_lateness_data, platform_reports_lateness
+from grader.gradebook.lateness import TIMES_SHEET, has_lateness_data, platform_reports_lateness
 from grader.gradebook.rows import GradeRow
+from grader.model.grouping import group_pairs
 from grader.model.policy import Policy
 from grader.model.students import Student
 from grader.model.text import clip
@@ -37,10 +38,7 @@ def unused_setting_warnings(policy: Policy, records: Mapping[Student, StudentRec
 
 def held_total_warnings(rows: Iterable[GradeRow]) -> list[str]:
     """Return one warning for each reason that holds a total, with the students whom it holds."""
-    students: dict[HoldReason, list[str]] = {}
-    for row in rows:
-        for hold in row.hold_reasons:
-            students.setdefault(hold, []).append(row.key)
+    students = group_pairs((hold, row.key) for row in rows for hold in row.hold_reasons)
     return [f"Held, because {hold.reason}: {_join_names(keys)}. {hold.advice}" for hold, keys in students.items()]
 
 

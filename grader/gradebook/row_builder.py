@@ -13,6 +13,7 @@ from grader.gradebook.marks import EARLIER_ATTEMPT
 from grader.gradebook.rows import GradeRow, MarkingTask
 from grader.model import holds
 from grader.model.attempts import Attempt, EarlierAttempt
+from grader.model.grouping import group_pairs
 from grader.model.result import ZERO, CaseResult, Feedback, LineComment, Part, Result, Verdict
 from grader.model.scheme import Item, ItemKind
 from grader.model.students import Student
@@ -20,6 +21,7 @@ from grader.model.text import clip, format_points, one_line, pluralize
 from grader.reports import causes
 
 _MAX_EVIDENCE_LENGTH = 2000
+_UNUSED_MARK = "The mark of {} for `{}` is kept but not used: {}."
 
 
 class RowBuilder:
@@ -31,10 +33,7 @@ class RowBuilder:
         self._book = book
         self._graded = results.graded
         self._items = results.info.scheme.items
-        self._partners: dict[Attempt, list[Student]] = {}
-        for student in results.students:
-            for attempt in student.attempts:
-                self._partners.setdefault(attempt, []).append(student)
+        self._partners = group_pairs((attempt, student) for student in results.students for attempt in student.attempts)
         self.records = {student: self._record(student) for student in results.students}
         self._has_lateness_data = lateness.has_lateness_data(self.records)
         self._candidates = cache(self._find_candidates)
@@ -53,7 +52,7 @@ class RowBuilder:
         for key, record in self._book.students.items():
             if key in keys:
                 for name in sorted(record.marks.keys() - self._items.keys()):
-                    warnings.append(f"The mark of {key} for `{name}` is kept but not used: there is no such group.")
+                    warnings.append(_UNUSED_MARK.format(key, name, "there is no such group"))
             elif record.marks:
                 warnings.append(f"The marks of {key} are kept but not used: that student is not in the class.")
         return warnings
@@ -125,9 +124,7 @@ class RowBuilder:
         for item, mark in self.own_marks(student).items():
             # A mark for work that this download lacks must not turn into a total that has 0 for all the rest.
             if mark.work or item.kind in (ItemKind.LATE_PENALTY, ItemKind.HELD):
-                row.warnings.append(
-                    f"The mark of {key} for `{item.name}` is kept but not used: there is no submission."
-                )
+                row.warnings.append(_UNUSED_MARK.format(key, item.name, "there is no submission"))
             else:
                 usable[item] = mark
         if usable:
@@ -154,8 +151,7 @@ class RowBuilder:
         for item in list(given):
             if not row.can_use(item):
                 del given[item]
-                subject = f"The mark of {student.person.key} for `{item.name}`"
-                row.warnings.append(f"{subject} is kept but not used: another attempt counts.")
+                row.warnings.append(_UNUSED_MARK.format(row.key, item.name, "another attempt counts"))
         _apply_marks(row, result, given, self._items, self._book)
         _hold_total(row, given, self._items)
         unscored = self._record(student).unscored_comments

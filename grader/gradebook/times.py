@@ -6,6 +6,7 @@ from datetime import datetime
 
 from grader.gradebook.book import Gradebook, SubmissionTimes
 from grader.model.errors import AuthorError, Problem
+from grader.model.grouping import group_pairs
 from grader.model.policy import Policy
 from grader.model.students import Student
 from grader.model.text import pluralize
@@ -35,14 +36,10 @@ def enter(
     resubmission. Raise AuthorError, and store nothing, if a student's rows contradict each other or the download.
     """
     versions = {student.person.key: student.versions for student in students}
-    by_student: dict[str, list[DatedRow]] = {}
-    for row in rows:
-        by_student.setdefault(row.student, []).append(row)
-
     given: dict[str, SubmissionTimes | None] = {}
     problems = []
     lines = []
-    for key, student_rows in by_student.items():
+    for key, student_rows in group_pairs((row.student, row) for row in rows).items():
         times = tuple(sorted({row.time for row in student_rows if row.time}, key=policy.to_utc))
         before = book.students[key].submitted
         if not times:

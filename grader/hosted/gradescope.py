@@ -1,6 +1,7 @@
 """The autograder's side of Gradescope: it reads `submission_metadata.json`, and writes `results.json`."""
 
 import json
+import math
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -16,7 +17,7 @@ from grader.model import holds
 from grader.model.policy import Policy
 from grader.model.result import ZERO, CaseResult, Result, Verdict, sum_max_scores, sum_scores
 from grader.model.text import clip, escape_controls, format_points
-from grader.platforms.gradescope import DUE_KEY, EARLY_DUE_KEY, SCORE_KEY, parse_time
+from grader.platforms.gradescope import DUE_KEY, EARLY_DUE_KEY, SCORE_KEY, parse_time, time_under
 from grader.reports import causes, markup
 from grader.storage.files import atomic_write
 
@@ -110,19 +111,11 @@ def _latest_due_date(metadata: Mapping[str, Any], policy: Policy) -> datetime | 
 
     Gradescope repeats the assignment's date for each user, so a user's date is an extension only where it differs.
     """
-    common = _due_date_in(metadata)
+    common = time_under(metadata, "assignment", "due_date")
     default = policy.due or common
-    dates = []
-    for user in metadata.get("users") or []:
-        own = _due_date_in(user)
-        dates.append(default if own in (None, common) else own)
+    own_dates = [time_under(user, "assignment", "due_date") for user in metadata.get("users") or []]
+    dates = [default if own in (None, common) else own for own in own_dates]
     return max(filter(None, dates), default=default)
-
-
-def _due_date_in(record: Mapping[str, Any]) -> datetime | None:
-    """Return `assignment.due_date` of the metadata or of one of its users, or None if there is none."""
-    text = (record.get("assignment") or {}).get("due_date")
-    return parse_time(text) if text else None
 
 
 def build_results(
@@ -210,13 +203,9 @@ def _counted_score(scores: tuple[AttemptScore, ...], policy: Policy) -> float:
 
 def _held_attempts(scores: tuple[AttemptScore, ...], policy: Policy) -> list[int]:
     """Return the numbers of the attempts whose held cases can change the score that counts."""
-    allowed = dict(enumerate(scores[: policy.attempts], 1))
-    claims = {number: score.if_accepted for number, score in allowed.items() if score.if_accepted is not None}
-    if policy.counts == "best":
-        best_final = max((score.points for number, score in allowed.items() if number not in claims), default=-1)
-        return [number for number, claim in claims.items() if claim > best_final]
-    counted = 1 if policy.counts == "first" else len(allowed)
-    return [counted] if counted in claims else []
+    counted = policy.counted(list(enumerate(scores, 1)))
+    best_final = max((score.points for _, score in counted if score.if_accepted is None), default=-math.inf)
+    return [number for number, score in counted if score.if_accepted is not None and score.if_accepted > best_final]
 
 
 def _write_results(root: Path, fields: Mapping[str, object]) -> None:

@@ -134,14 +134,14 @@ class _PartialResults:
         if self._checkpoint and time.monotonic() - self._last_checkpoint > _CHECKPOINT_INTERVAL:
             result = so_far()
             if not result.withheld:
-                self._checkpoint(_with_first_note(_for_student(result), _INTERRUPTED))
+                self._checkpoint(_for_student(result, _INTERRUPTED))
             self._last_checkpoint = time.monotonic()
 
     def at_deadline(self) -> Result:
         """Return the result so far, with a note that time ran out. Raise `GraderError` if grading had not begun."""
         if not self._get_result:
             raise GraderError(_NOT_STARTED)
-        return _with_first_note(_for_student(self._get_result()), _OUT_OF_TIME)
+        return _for_student(self._get_result(), _OUT_OF_TIME)
 
 
 @contextmanager
@@ -178,15 +178,11 @@ def watchdog(
         thread.join()
 
 
-def _for_student(result: Result) -> Result:
+def _for_student(result: Result, *first_notes: str) -> Result:
     """Return the student's view of a result, but with staff's notes. Raise `GraderError` if its score is withheld."""
     why_held = [f"{each.title}\n{each.message}" for each in causes.group_held(result.held)]
     result = replace(result.for_student(), staff_notes=(*result.staff_notes, *why_held))
     for case in result.cases:
         if case.verdict is Verdict.GRADER_ERROR:
             raise GraderError(case.message)
-    return result
-
-
-def _with_first_note(result: Result, note: str) -> Result:
-    return replace(result, notes=(note, *result.notes))
+    return replace(result, notes=(*first_notes, *result.notes))

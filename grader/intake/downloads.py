@@ -25,13 +25,8 @@ def read(path: Path, scratch: Path, known_ids: Collection[str], exclude: Collect
     if not path.exists():
         raise UsageError(f"There is no file or folder `{path}`.")
     warnings: list[str] = []
-    if path.is_dir():
-        folder = path.resolve()
-        damaged = {}
-    else:
-        folder = scratch
-        damaged = _unpack(path, scratch, warnings)
-
+    damaged = {} if path.is_dir() else _unpack(path, scratch, warnings)
+    folder = path.resolve() if path.is_dir() else scratch
     entries = _find_submissions(folder, not path.is_dir(), exclude, warnings)
     if not entries:
         raise UsageError(f"`{path}` holds no submissions.")

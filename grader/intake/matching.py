@@ -68,7 +68,7 @@ class RosterMatcher:
         """Whether the platform gives the person and the roster's member different numbers, so they are two people."""
         if self._platform == Canvas.name:
             return bool(member.canvas_id)  # It would have been found by that.
-        if not (self._is_platforms_sheet and person.ids and person.ids[0].isdigit()):
+        if not (self._is_platforms_sheet and person.has_numeric_id):
             return False
         return normalize_id(person.ids[0]) != normalize_id(member.person.ids[0])
 

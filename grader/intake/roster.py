@@ -5,6 +5,7 @@ from pathlib import Path
 
 from grader import platforms
 from grader.model.errors import AuthorError, Location, Problem
+from grader.model.grouping import group_pairs
 from grader.model.normalization import compact_name, normalize_id, normalize_text
 from grader.model.people import Person, RosterEntry
 from grader.sheets import tables
@@ -29,20 +30,14 @@ class Roster:
         self.has_teams = RosterColumns(self.sheet).has_teams
         _validate_rows(self.members, self.sheet)
 
-        self._by_id: dict[str, list[RosterEntry]] = {}
-        self._by_name: dict[str, list[RosterEntry]] = {}
-        for member in self.members:
-            for key in {normalize_id(each) for each in member.person.ids}:
-                self._by_id.setdefault(key, []).append(member)
-            if self.sheet.is_encoding_guessed and _STRAY_SIGN.search(member.person.name):
-                continue  # A misread name could match somebody else's: `£ania` is `Łania`, and not `Ania`.
-            for key in _name_keys(member.person.name):
-                self._by_name.setdefault(key, []).append(member)
-
-    @property
-    def ids(self) -> set[str]:
-        """Every member's ids, normalized."""
-        return set(self._by_id)
+        self._by_id = group_pairs(
+            (key, member) for member in self.members for key in set(map(normalize_id, member.person.ids))
+        )
+        self.ids = set(self._by_id)  # every member's, normalized
+        named = self.members
+        if self.sheet.is_encoding_guessed:  # A misread name could be somebody else's: `£ania` is `Łania`, not `Ania`.
+            named = [member for member in named if not _STRAY_SIGN.search(member.person.name)]
+        self._by_name = group_pairs((key, member) for member in named for key in _name_keys(member.person.name))
 
     def with_id(self, text: str) -> list[RosterEntry]:
         """Return the members who have this id in any column: those with the same leading zeros, if there are any."""
@@ -62,19 +57,15 @@ class Roster:
             return member
 
         # A platform's sheet lists everybody's number, so another number means another person of that name.
-        has_other_number = self.platform and person.ids and person.ids[0].isdigit()
+        has_other_number = self.platform and person.has_numeric_id
         if namesakes or has_other_number:
             return None
         return _only_one(self._by_name.get(compact_name(person.name or person.key), []))
 
     def _by_login(self, person: Person) -> RosterEntry | None:
         """Return the only member whose id is the part before the @ in one of the person's addresses, or None."""
-        matches = []
-        for address in person.ids:
-            if "@" in address:
-                login = address.partition("@")[0]
-                matches += self._by_id.get(normalize_id(login), [])
-        member = _only_one(matches)
+        logins = [normalize_id(address.partition("@")[0]) for address in person.ids if "@" in address]
+        member = _only_one([member for login in logins for member in self._by_id.get(login, [])])
         if member and any("@" in each for each in member.person.ids):
             return None  # The roster gives that login another address.
         return member
@@ -147,7 +138,6 @@ def _validate_rows(members: list[RosterEntry], sheet: Sheet) -> None:
 
 
 def _only_one(members: list[RosterEntry]) -> RosterEntry | None:
-    """Return the member if there is exactly one, and else None."""
     return members[0] if len(members) == 1 else None
 
 

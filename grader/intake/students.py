@@ -4,6 +4,7 @@ from grader.intake.matching import RosterMatcher
 from grader.intake.partners import PartnerCredit
 from grader.intake.roster import Roster, has_exact_id
 from grader.model.attempts import Attempt, Download
+from grader.model.grouping import group_pairs
 from grader.model.people import Person, RosterEntry
 from grader.model.policy import Policy
 from grader.model.students import Student
@@ -40,15 +41,10 @@ def _students_with_attempts(attempts: list[Attempt], matcher: RosterMatcher | No
     for attempt in attempts:
         for owner in attempt.owners:
             students.setdefault(owner.key, Student(owner)).attempts.append(attempt)
-    if not matcher:
-        return list(students.values())
-
-    matches: dict[RosterEntry, list[Student]] = {}
-    for student in students.values():
-        if member := matcher.find(student.person):
-            matches.setdefault(member, []).append(student)
-    for member, candidates in matches.items():  # Two people are never merged into one.
-        max(candidates, key=lambda student: _match_quality(student.person, member)).member = member
+    if matcher:
+        matches = group_pairs((member, each) for each in students.values() if (member := matcher.find(each.person)))
+        for member, candidates in matches.items():  # Two people are never merged into one.
+            max(candidates, key=lambda student: _match_quality(student.person, member)).member = member
     return list(students.values())
 
 

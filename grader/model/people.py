@@ -9,6 +9,10 @@ class Person:
     name: str = ""
     ids: tuple[str, ...] = ()  # the platform's own first
 
+    @property
+    def has_numeric_id(self) -> bool:
+        return bool(self.ids) and self.ids[0].isdigit()
+
 
 @dataclass(frozen=True)
 class WorksheetStatus:

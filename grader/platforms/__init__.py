@@ -16,18 +16,12 @@ SHEET_NAMES = {name for platform in _GRADEBOOKS for name in platform.sheet_names
 
 def detect_download(entries: list[Path]) -> Platform | None:
     """Return the platform whose download holds these entries, if any."""
-    for platform in PLATFORMS:
-        if platform.is_download(entries):
-            return platform
-    return None
+    return next((platform for platform in PLATFORMS if platform.is_download(entries)), None)
 
 
 def detect_sheet(headings: list[str], rows: list[list[str]]) -> GradebookPlatform | None:
     """Return the platform that exported a sheet with these headings and rows, if any."""
-    for platform in _GRADEBOOKS:
-        if platform.is_sheet(headings, rows):
-            return platform
-    return None
+    return next((platform for platform in _GRADEBOOKS if platform.is_sheet(headings, rows)), None)
 
 
 def gradebook_named(name: str) -> GradebookPlatform | None:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path, PurePosixPath
 
 from grader.model.attempts import Attempt
 from grader.model.people import Person
 from grader.model.text import decode
+from grader.platforms.protocol import Platform
 from grader.submission.paths import ARCHIVE_SUFFIXES
 
 # Autolab splits `version_file` at its underscores, and puts the email address third from the end.
@@ -24,15 +25,7 @@ _TYPICAL_LINES = {
 }
 
 
-@dataclass(frozen=True)
-class _Handin:
-    email: str
-    version: int
-    file_name: str
-    path: Path
-
-
-class Autolab:
+class Autolab(Platform):
     name = "Autolab"
 
     def recognizes(self, entry: Path) -> bool:
@@ -46,11 +39,21 @@ class Autolab:
 
     def list_attempts(self, entries: list[Path], known_ids: Collection[str]) -> list[Attempt]:
         """Return an attempt for each of Autolab's files, with the student's address as its owner."""
+        # A name like 2_ann@x.edu_7_handin.py fits both patterns, but one assignment has one hand-in name.
+        all_version_first = all(_VERSION_FIRST.fullmatch(entry.name) for entry in filter(self.recognizes, entries))
+        patterns = [_VERSION_FIRST] if all_version_first else [_EMAIL_FIRST, _VERSION_FIRST]
+        handins: dict[Path, re.Match[str]] = {}
+        for pattern, entry in product(patterns, entries):
+            if found := pattern.fullmatch(entry.name):
+                handins.setdefault(entry, found)
+        prefix = _file_name_prefix({each["email"] for each in handins.values() if each.re is _VERSION_FIRST}, known_ids)
+
         attempts = []
-        for handin in _parse_handins([entry for entry in entries if self.recognizes(entry)], known_ids):
-            owner = Person(handin.email, ids=(handin.email,))
-            name = name_by_content(handin.file_name, handin.path, list(_TYPICAL_LINES), may_be_other=True)
-            attempts.append(Attempt((owner,), {name: handin.path}, version=handin.version + 1))
+        for entry, found in handins.items():
+            misplaced = prefix if found.re is _VERSION_FIRST else ""
+            email = found["email"].removeprefix(misplaced).lower()
+            name = name_by_content(misplaced + found["file"], entry, list(_TYPICAL_LINES), may_be_other=True)
+            attempts.append(Attempt((Person(email, ids=(email,)),), {name: entry}, version=int(found["version"]) + 1))
         return attempts
 
 
@@ -85,25 +88,6 @@ def name_by_content(name: str, path: Path, suffixes: Sequence[str], may_be_other
     if best == suffix or (may_be_other and not typical_lines):
         return name
     return stem + best
-
-
-def _parse_handins(entries: list[Path], known_ids: Collection[str]) -> list[_Handin]:
-    """Split Autolab's file names into the student's address, the version and the name that was handed in."""
-    # A name like 2_ann@x.edu_7_handin.py fits both patterns, but one assignment has one hand-in name.
-    all_version_first = all(_VERSION_FIRST.fullmatch(entry.name) for entry in entries)
-    email_first = []
-    version_first = []
-    for entry in entries:
-        if not all_version_first and (found := _EMAIL_FIRST.fullmatch(entry.name)):
-            email_first.append(_Handin(found["email"], int(found["version"]), found["file"], entry))
-        elif found := _VERSION_FIRST.fullmatch(entry.name):
-            version_first.append(_Handin(found["email"], int(found["version"]), found["file"], entry))
-
-    prefix = _file_name_prefix({handin.email for handin in version_first}, known_ids)
-    for index, handin in enumerate(version_first):
-        email = handin.email.removeprefix(prefix)
-        version_first[index] = replace(handin, email=email, file_name=prefix + handin.file_name)
-    return [replace(handin, email=handin.email.lower()) for handin in email_first + version_first]
 
 
 def _file_name_prefix(emails: set[str], known_ids: Collection[str]) -> str:

@@ -8,12 +8,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader.model.attempts import Attempt
+from grader.model.grouping import group_pairs
 from grader.model.normalization import compact_name, normalize_heading, normalize_id, normalize_text
 from grader.model.people import Person, RosterEntry
 from grader.model.scheme import Scheme
 from grader.model.text import clip
 from grader.platforms import grade_sheets
 from grader.platforms.grade_sheets import Upload, UploadGrade
+from grader.platforms.protocol import GradebookPlatform
 from grader.sheets.columns import RosterColumns
 from grader.sheets.sheet import Sheet
 from grader.sheets.writer import encode_csv, escape_formula, points_cell
@@ -54,11 +56,11 @@ class _Attachment:
     path: Path
 
 
-class Canvas:
+class Canvas(GradebookPlatform):
     name = "Canvas"
     has_private_ids = False
     has_late_policy = True
-    sheet_names: tuple[str, ...] = (_FULL_SHEET, _UPLOAD_SHEET)
+    sheet_names = (_FULL_SHEET, _UPLOAD_SHEET)
 
     def recognizes(self, entry: Path) -> bool:
         """Whether the entry is a file with a name like `leeann_123_456_main.py`."""
@@ -105,12 +107,6 @@ class Canvas:
             members.append(RosterEntry(person, where.line - 1, columns.group(row), canvas_id=ids[0]))
         return members
 
-    def credit_teams(
-        self, attempts: list[Attempt], sheet: Sheet, members: list[RosterEntry], warnings: list[str]
-    ) -> list[Attempt]:
-        """Return the attempts unchanged: Canvas names a group's files after one of its members."""
-        return attempts
-
     def fill_sheet(self, sheet: Sheet, heading: str | None, scheme: Scheme, grades: Sequence[UploadGrade]) -> Upload:
         """Enter the grades into the exported gradebook. Return it whole, and cut down to what must be uploaded."""
         warnings: list[str] = []
@@ -147,7 +143,7 @@ class Canvas:
         for grade in grades:
             person = grade.person
             is_partner = grade.member is not None and person is grade.member.person
-            if _is_uploader(person) or (is_partner and roster_has_canvas_ids and _has_numeric_id(person)):
+            if _is_uploader(person) or (is_partner and roster_has_canvas_ids and person.has_numeric_id):
                 rows.append([escape_formula(person.name), person.ids[0], "", "", "", points_cell(grade.score)])
             else:
                 unknown.append(person.key)
@@ -183,11 +179,8 @@ def _parse_attachment(entry: Path, known_ids: Collection[str]) -> _Attachment | 
 
 def _attachments_by_user(entries: list[Path], known_ids: Collection[str]) -> dict[str, list[_Attachment]]:
     """Parse the entries that have Canvas's names, and group them by the student's Canvas id."""
-    by_user: dict[str, list[_Attachment]] = {}
-    for entry in entries:
-        if attachment := _parse_attachment(entry, known_ids):
-            by_user.setdefault(attachment.user, []).append(attachment)
-    return by_user
+    parsed = [_parse_attachment(entry, known_ids) for entry in entries]
+    return group_pairs((attachment.user, attachment) for attachment in parsed if attachment)
 
 
 def _name_parts(attachments: list[_Attachment]) -> dict[str, Path]:
@@ -262,19 +255,12 @@ def _only_changes(sheet: Sheet, column: int, changed_rows: Collection[int]) -> S
     return replace(sheet, rows=rows, header_index=0, delimiter=delimiter)
 
 
-def _has_numeric_id(person: Person) -> bool:
-    return bool(person.ids) and person.ids[0].isdigit()
-
-
 def _is_uploader(person: Person) -> bool:
     """Whether the person's id comes from a file that Canvas named, outside anonymous grading."""
-    return _has_numeric_id(person) and person.key == f"{person.name}_{person.ids[0]}" and person.name != "anon"
+    return person.has_numeric_id and person.key == f"{person.name}_{person.ids[0]}" and person.name != "anon"
 
 
 def _roster_has_canvas_ids(grades: Sequence[UploadGrade]) -> bool:
     """Whether the roster's first id is Canvas's. The importer would take any other number for somebody else's."""
-    agreements = []
-    for grade in grades:
-        if grade.member and _is_uploader(grade.person):
-            agreements.append(grade.member.person.ids[:1] == grade.person.ids[:1])
-    return bool(agreements) and all(agreements)
+    pairs = [(grade.person, grade.member.person) for grade in grades if grade.member and _is_uploader(grade.person)]
+    return bool(pairs) and all(uploader.ids[:1] == listed.ids[:1] for uploader, listed in pairs)

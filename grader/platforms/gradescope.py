@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
 from datetime import UTC, datetime
 from fractions import Fraction
 from pathlib import Path
@@ -14,6 +13,7 @@ from grader.model.attempts import Attempt, EarlierAttempt
 from grader.model.errors import UsageError
 from grader.model.people import Person
 from grader.model.text import compose_accents, decode
+from grader.platforms.protocol import Platform
 
 _EXPORT_METADATA = "submission_metadata.yml"
 # The keys in a result's `extra_data`, which a hosted bundle writes and an export has.
@@ -22,15 +22,12 @@ DUE_KEY = "rungrader_due"
 EARLY_DUE_KEY = "rungrader_early_due"
 
 
-class Gradescope:
+class Gradescope(Platform):
     name = "Gradescope"
 
     def recognizes(self, entry: Path) -> bool:
         """Whether the entry is the metadata file of a Gradescope export."""
         return entry.name == _EXPORT_METADATA
-
-    def is_download(self, entries: list[Path]) -> bool:
-        return any(map(self.recognizes, entries))
 
     def list_attempts(self, entries: list[Path], known_ids: Collection[str]) -> list[Attempt]:
         """Return an attempt for each submission in the export's metadata. Raise UsageError if that is damaged."""
@@ -47,20 +44,18 @@ class Gradescope:
 def _parse_submission(folder_name: str, details: Mapping[str, Any], folder: Path | None) -> Attempt:
     """Convert one submission's metadata to an attempt. `folder` has its files, or is None if the export lacks it."""
     owners = [_parse_submitter(submitter, folder_name) for submitter in details[":submitters"]]
-    time = _created_at(details)
+    time = time_under(details, ":created_at")
     history = details.get(":history")
     extra_data = _section(details, ":results", "extra_data")
-    due, early_due = extra_data.get(DUE_KEY), extra_data.get(EARLY_DUE_KEY)
-    attempt = Attempt(
+    return Attempt(
         owners=tuple(owners or [Person(folder_name)]),
         history=_parse_history(history, time) if isinstance(history, list) else (),
         time=time,
-        due=parse_time(due) if due else None,
-        early_due=parse_time(early_due) if early_due else None,
+        due=time_under(extra_data, DUE_KEY),
+        early_due=time_under(extra_data, EARLY_DUE_KEY),
+        parts={folder_name: folder} if folder else {},
+        read_error="" if folder else f"The download has no folder {folder_name}. Download it again.",
     )
-    if not folder:
-        return replace(attempt, read_error=f"The download has no folder {folder_name}. Download it again.")
-    return replace(attempt, parts={folder_name: folder})
 
 
 def _parse_history(entries: Iterable[Mapping[str, Any]], active: datetime | None) -> tuple[EarlierAttempt, ...]:
@@ -79,11 +74,12 @@ def _parse_earlier_attempt(entry: Mapping[str, Any]) -> EarlierAttempt:
     score = next((each for each in map(_parse_score, scores) if each is not None), None)
     claim = _parse_score(stored.get("if_accepted"))
     penalty = _parse_score(stored.get("late_penalty"))
+    time = time_under(entry, ":created_at")
     if score is None:
-        return EarlierAttempt(_created_at(entry))
+        return EarlierAttempt(time)
     if penalty is None:
-        return EarlierAttempt(_created_at(entry), score, needs_penalty=False, if_accepted=claim)
-    return EarlierAttempt(_created_at(entry), score + penalty, if_accepted=None if claim is None else claim + penalty)
+        return EarlierAttempt(time, score, needs_penalty=False, if_accepted=claim)
+    return EarlierAttempt(time, score + penalty, if_accepted=None if claim is None else claim + penalty)
 
 
 def _autograder_failed(entry: Mapping[str, Any]) -> bool:
@@ -92,8 +88,9 @@ def _autograder_failed(entry: Mapping[str, Any]) -> bool:
     return entry.get(":status") == "failed" or (bool(reported) and not {"score", "tests"} & reported.keys())
 
 
-def _created_at(entry: Mapping[str, Any]) -> datetime | None:
-    text = entry.get(":created_at")
+def time_under(entry: Mapping[str, Any], *keys: str) -> datetime | None:
+    """Parse the time under these nested keys, or return None if there is none."""
+    text = _section(entry, *keys[:-1]).get(keys[-1])
     return parse_time(text) if text else None
 
 

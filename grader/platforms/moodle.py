@@ -19,6 +19,7 @@ from grader.model.scheme import Scheme
 from grader.model.text import format_points
 from grader.platforms import grade_sheets
 from grader.platforms.grade_sheets import Upload, UploadGrade
+from grader.platforms.protocol import GradebookPlatform
 from grader.sheets.sheet import Sheet, parse_number
 
 # The id is a participant's or a group's. The default group has none.
@@ -37,18 +38,15 @@ _SECOND_UPLOAD = (
 )
 
 
-class Moodle:
+class Moodle(GradebookPlatform):
     name = "Moodle"
     has_private_ids = True  # Participants are numbered anew for each assignment.
     has_late_policy = False
-    sheet_names: tuple[str, ...] = (_SHEET,)
+    sheet_names = (_SHEET,)
 
     def recognizes(self, entry: Path) -> bool:
         """Whether the entry has a name like `Ann Lee_7_assignsubmission_file`."""
         return bool(_ENTRY.fullmatch(entry.name))
-
-    def is_download(self, entries: list[Path]) -> bool:
-        return any(map(self.recognizes, entries))
 
     def list_attempts(self, entries: list[Path], known_ids: Collection[str]) -> list[Attempt]:
         """Return one attempt for each participant or group that the entries are named after."""
@@ -134,12 +132,10 @@ class Moodle:
             owner = attempt.owners[0]
             key = _team_key(owner.name)
             groups = list(teams.get(key, {}).values())
-            if not owner.name:  # A stray entry, which Moodle did not name.
+            if not owner.name or (not groups and compact_name(owner.key) in individuals):  # stray, or one member's
                 credited.append(attempt)
             elif len(groups) == 1 and folders[key] == 1:
                 credited.append(replace(attempt, owners=tuple(groups[0])))
-            elif not groups and compact_name(owner.key) in individuals:
-                credited.append(attempt)
             else:
                 warnings.append(f"{owner.key} does not match exactly one group of the worksheet, so nobody gets it.")
                 credited.append(replace(attempt, owners=(Person(owner.key),)))
@@ -161,8 +157,7 @@ class Moodle:
             # A maximum that is too low has its own warning, and must not flatten every grade above it.
             scores = _cap_scores(scores, max(maximum, scheme.points), warnings)
 
-        marks = [mark for mark in ",." if mark in stated]
-        mark = marks[0] if marks else grade_sheets.guess_decimal_mark(sheet)
+        mark = next((each for each in ",." if each in stated), None) or grade_sheets.guess_decimal_mark(sheet)
         cells = {member.row: score for member, score in scores.items()}
         data = grade_sheets.with_scores(sheet, column, cells, mark).to_csv()
         return Upload({_SHEET: data}, tuple(warnings), _SHEET, len(scores), (_SECOND_UPLOAD,))
@@ -185,10 +180,7 @@ def _maximum_column(headings: list[str], rows: list[list[str]]) -> int | None:
         if len(values) == 1 and None not in values:
             has_decimals = not participants[0][index].strip().isdigit()
             candidates.append((has_decimals, index))
-    if not candidates:
-        return None
-    _, index = max(candidates)
-    return index
+    return max(candidates)[1] if candidates else None
 
 
 def _only_column(sheet: Sheet, heading: str) -> int | None:
@@ -213,10 +205,8 @@ def _status_column(sheet: Sheet) -> int | None:
 
 def _stated_maximum(sheet: Sheet, grade_column: int) -> str:
     """Return the first number in the column after the grades, or "" if there is none."""
-    for row in _data_rows(sheet):
-        if grade_column + 1 < len(row) and parse_number(row[grade_column + 1]) is not None:
-            return row[grade_column + 1].strip()
-    return ""
+    cells = [row[grade_column + 1].strip() for row in _data_rows(sheet) if grade_column + 1 < len(row)]
+    return next((cell for cell in cells if parse_number(cell) is not None), "")
 
 
 def _is_blind(sheet: Sheet) -> bool:
@@ -249,16 +239,13 @@ def _group_column(sheet: Sheet, folder_names: Collection[str]) -> int | None:
     if "group" in sheet.headings:
         return sheet.headings.index("group")
     rows = _data_rows(sheet)
-    best_column = None
-    most_matches = 0
     # The group is directly before the grade, or before the marker. Column 1 is the name or the status.
     grade_column = _grade_column(sheet) or len(sheet.headings)
-    for index in range(max(2, grade_column - 2), grade_column):
-        matches = len({_team_key(row[index]) for row in rows}.intersection(folder_names))
-        if matches > most_matches:
-            best_column = index
-            most_matches = matches
-    return best_column
+    matches = {
+        index: len({_team_key(row[index]) for row in rows}.intersection(folder_names))
+        for index in range(max(2, grade_column - 2), grade_column)
+    }
+    return max(matches, key=matches.__getitem__) if any(matches.values()) else None
 
 
 def _unassign_mismatched(
@@ -295,12 +282,10 @@ def _cap_scores(
     scores: dict[RosterEntry, Fraction], maximum: Fraction, warnings: list[str]
 ) -> dict[RosterEntry, Fraction]:
     """Limit the scores to `maximum`, with a warning for each that was higher: Moodle would skip it."""
-    capped = {}
     for member, score in scores.items():
         if score > maximum:
             warnings.append(
                 f"{member.person.key} has {format_points(score)}, but Moodle skips a grade above the maximum, "
                 f"so it is capped at {format_points(maximum)} in {_SHEET}."
             )
-        capped[member] = min(score, maximum)
-    return capped
+    return {member: min(score, maximum) for member, score in scores.items()}

@@ -20,7 +20,8 @@ class Platform(Protocol):
         """Whether this file or folder has a name that the platform gives."""
 
     def is_download(self, entries: list[Path]) -> bool:
-        """Whether these entries, taken together, are the platform's download."""
+        """Whether these entries, taken together, are the platform's download. By default, one name is enough."""
+        return any(map(self.recognizes, entries))
 
     def list_attempts(self, entries: list[Path], known_ids: Collection[str]) -> list[Attempt]:
         """Return the attempts in a download, skipping stray entries. `known_ids` are those on the roster."""
@@ -43,6 +44,7 @@ class GradebookPlatform(Platform, Protocol):
         self, attempts: list[Attempt], sheet: Sheet, members: list[RosterEntry], warnings: list[str]
     ) -> list[Attempt]:
         """Return its download's attempts, with each team that the sheet lists replaced by the team's members."""
+        return attempts  # That suits a platform which names a team's files after one of its members.
 
     def fill_sheet(self, sheet: Sheet, heading: str | None, scheme: Scheme, grades: Sequence[UploadGrade]) -> Upload:
         """Put the grades into the teacher's own sheet. Raise UsageError if `heading`, from --column, is unclear."""

@@ -1,16 +1,15 @@
 """Groups failed cases by their cause, so that a report shows each cause once."""
 
-from collections.abc import Callable, Iterable
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from grader.model.actions import RunProgram
+from grader.model.grouping import group_pairs
 from grader.model.result import ZERO, CaseResult, Result, Verdict, sum_max_scores, sum_scores
 from grader.model.text import format_points, pluralize
 
 _MOST_URGENT = (Verdict.GRADER_ERROR, Verdict.NOT_BUILT, Verdict.CRASHED)
 _MAX_SYMPTOMS = 10  # that are shown separately, for one vague cause in a program
-
-Key = TypeVar("Key")
 
 
 class FailureGroup(NamedTuple):
@@ -65,7 +64,7 @@ def group_failures(result: Result) -> list[FailureGroup]:
     not_failures = (Verdict.PASSED, Verdict.PENDING, Verdict.HELD)
     failed = [case for case in result.cases if case.verdict not in not_failures and not case.is_marked]
     ranked = []
-    for cases in _partition(failed, _cause_key).values():
+    for cases in group_pairs((_cause_key(case), case) for case in failed).values():
         for position, failure in enumerate(_split_by_symptom(cases)):
             # Each cause comes once before any comes again, as only the first few may be shown.
             ranked.append(((position, _urgency(failure.cases[0])), failure))
@@ -80,7 +79,7 @@ def _split_by_symptom(cases: list[CaseResult]) -> list[FailureGroup]:
     cases = sorted(cases, key=example_rank)
     if cases[0].feedback.subject != RunProgram.title:
         return [FailureGroup(cases)]
-    groups = list(_partition(cases, symptom).values())
+    groups = list(group_pairs((symptom(case), case) for case in cases).values())
     rest = [case for group in groups[_MAX_SYMPTOMS:] for case in group]
     return [FailureGroup(group) for group in (*groups[:_MAX_SYMPTOMS], rest) if group]
 
@@ -115,8 +114,8 @@ def deduplicate_hints(shown: Iterable[FailureGroup]) -> list[FailureGroup]:
 
 def group_held(cases: Iterable[CaseResult]) -> list[FailureGroup]:
     """Return the held cases, grouped by their group and the reason for holding them."""
-    held = [case for case in cases if case.is_held]
-    return [FailureGroup(each) for each in _partition(held, lambda case: (case.group, case.feedback.message)).values()]
+    by_reason = group_pairs(((case.group, case.feedback.message), case) for case in cases if case.is_held)
+    return [FailureGroup(each) for each in by_reason.values()]
 
 
 def _cause_key(case: CaseResult) -> object:
@@ -140,12 +139,4 @@ def _urgency(case: CaseResult) -> tuple[bool, bool, int]:
 
 def by_group(cases: Iterable[CaseResult]) -> dict[str, list[CaseResult]]:
     """Return the cases by the name of their group, in their order."""
-    return _partition(cases, lambda case: case.group)
-
-
-def _partition(cases: Iterable[CaseResult], key: Callable[[CaseResult], Key]) -> dict[Key, list[CaseResult]]:
-    """Return the cases by their `key`, in their order."""
-    parts: dict[Key, list[CaseResult]] = {}
-    for case in cases:
-        parts.setdefault(key(case), []).append(case)
-    return parts
+    return group_pairs((case.group, case) for case in cases)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from grader.model.errors import Location
+from grader.model.grouping import group_pairs
 from grader.model.result import Feedback, LineComment, Result, sum_max_scores, sum_scores
 from grader.model.text import escape_controls, format_duration, format_points, format_signed_points, pluralize
 from grader.reports import causes, groups, markup
@@ -86,10 +87,8 @@ def render(result: Result, staff: StaffHeader | None = None) -> str:
 
 def _listing(name: str, source: str, marked: set[Location], comments: Sequence[LineComment]) -> _Listing:
     """Return a source file's lines with their marks and comments. Past `MAX_LINES`, only those that have any."""
-    by_line: dict[int, list[str]] = {}
-    for comment in comments:
-        if comment.file == name and matches_source(comment, source):
-            by_line.setdefault(comment.line, []).append(comment.text)
+    in_place = [each for each in comments if each.file == name and matches_source(each, source)]
+    by_line = group_pairs((each.line, each.text) for each in in_place)
     lines = [
         _Line(number, line, (name, number) in marked, by_line.get(number, []))
         for number, line in enumerate(source.expandtabs(4).split("\n"), 1)

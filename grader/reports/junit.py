@@ -15,7 +15,6 @@ _MAX_TOTAL_TEXT = 8_000_000  # in all failures together; GitLab stops at 30 MB a
 
 
 def render(result: Result) -> str:
-    """Return one result as JUnit XML."""
     return render_class({result.assignment: result if result.for_staff else with_quotes(result)}, result.assignment)
 
 

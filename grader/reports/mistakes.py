@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from grader.model.grouping import group_pairs
 from grader.model.result import CaseResult, Result, Verdict
 from grader.model.text import pluralize
 from grader.reports.causes import example_rank
@@ -51,10 +52,8 @@ def find_mistakes(results: Mapping[str, Result], known: Sequence[KnownMistake]) 
 
     A mistake is named after a `known` one if the student fails exactly its cases in each of its functions.
     """
-    by_signature: dict[frozenset[_Signature], list[KnownMistake]] = {}
-    for mistake in sorted(known, key=lambda mistake: -len(mistake.failed)):
-        if mistake.failed:
-            by_signature.setdefault(frozenset(mistake.failed.items()), []).append(mistake)
+    widest_first = sorted(known, key=lambda mistake: -len(mistake.failed))
+    by_signature = group_pairs((frozenset(each.failed.items()), each) for each in widest_first if each.failed)
 
     named: dict[frozenset[_Signature], Mistake] = {}
     examples: dict[_Signature, list[CaseResult]] = {}
@@ -71,9 +70,7 @@ def find_mistakes(results: Mapping[str, Result], known: Sequence[KnownMistake]) 
             students.setdefault(signature, []).append(student)
 
     # One mistake often shows in several functions, and then the same students fail in each.
-    merged: dict[tuple[str, ...], list[CaseResult]] = {}
-    for signature, cases in examples.items():
-        merged.setdefault(tuple(students[signature]), []).extend(cases)
+    merged = group_pairs((tuple(students[signature]), case) for signature in examples for case in examples[signature])
     found = [*named.values(), *(_unknown_mistake(cases, list(keys)) for keys, cases in merged.items())]
     return sorted(found, key=lambda mistake: -len(mistake.students))
 

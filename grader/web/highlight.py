@@ -1,9 +1,8 @@
 """Syntax highlighting for the marking page."""
 
-from typing import Any
-
 from pygments import token
 from pygments.lexers import get_lexer_for_filename
+from pygments.lexers.special import TextLexer
 
 from grader.model.notebook import split_cell_name
 from grader.model.text import escape_controls
@@ -26,25 +25,15 @@ _SUFFIXES = (".py", ".java", ".c", ".h", ".cc", ".cpp", ".hpp", ".js", ".sh", ".
 
 def highlight_lines(name: str, text: str) -> list[list[Span]]:
     """Split the file `name` into lines, each a list of (CSS class, text), with control characters escaped."""
+    name = "cell.py" if split_cell_name(name)[1] else name.lower()
+    is_plain = len(text) > _MAX_LENGTH or not name.endswith(_SUFFIXES)
+    lexer = TextLexer() if is_plain else get_lexer_for_filename(name)
     lines: list[list[Span]] = [[]]
-    for colour, span_text in _tokenize(name, text):
+    for _, kind, span_text in lexer.get_tokens_unprocessed(text):
+        colour = next((colour for family, colour in _COLOURS if token.is_token_subtype(kind, family)), "")
         for position, part in enumerate(span_text.split("\n")):
             if position:
                 lines.append([])
             if part:
                 lines[-1].append((colour, "\t".join(map(escape_controls, part.split("\t")))))
     return lines
-
-
-def _tokenize(name: str, text: str) -> list[Span]:
-    """Return the text as (CSS class, text) spans; one plain span if it is too long or of an unknown language."""
-    name = "cell.py" if split_cell_name(name)[1] else name.lower()
-    if len(text) > _MAX_LENGTH or not name.endswith(_SUFFIXES):
-        return [("", text)]
-    tokens = get_lexer_for_filename(name).get_tokens_unprocessed(text)
-    return [(_colour_of(kind), span_text) for _, kind, span_text in tokens]
-
-
-def _colour_of(kind: Any) -> str:
-    """Return the CSS class for a Pygments token type, or an empty string."""
-    return next((colour for family, colour in _COLOURS if token.is_token_subtype(kind, family)), "")

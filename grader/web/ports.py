@@ -21,19 +21,15 @@ def earlier_ports(out: Path) -> list[int]:
 
 
 def listen(out: Path, port: int | None) -> socket.socket:
-    """Listen on `port`. Without one, take the first that is free: an earlier one, the usual one, or any."""
+    """Listen on loopback at `port`, or else at the first that is free: an earlier one, the usual one, or any."""
     earlier = earlier_ports(out)
-    listener = _first_free([*earlier, _USUAL_PORT, 0] if port is None else [port])
-    ports = list(dict.fromkeys([listener.getsockname()[1], *earlier]))[:_MAX_REMEMBERED]
-    write_file(out / STATE / "ports", " ".join(map(str, ports)).encode())
-    return listener
-
-
-def _first_free(ports: list[int]) -> socket.socket:
-    """Listen on the first of the ports that is free, on loopback only. Raise UsageError if none is."""
-    for port in ports:
+    for wanted in [*earlier, _USUAL_PORT, 0] if port is None else [port]:
         try:
-            return socket.create_server(("127.0.0.1", port))
+            listener = socket.create_server(("127.0.0.1", wanted))
         except OSError as error:
             cause = error.strerror
-    raise UsageError(f"Cannot listen on port {ports[-1]}: {cause}. Give another --port.")
+            continue
+        ports = list(dict.fromkeys([listener.getsockname()[1], *earlier]))[:_MAX_REMEMBERED]
+        write_file(out / STATE / "ports", " ".join(map(str, ports)).encode())
+        return listener
+    raise UsageError(f"Cannot listen on port {wanted}: {cause}. Give another --port.")

@@ -54,7 +54,7 @@ class MarkingServer:
         app.add_routes(
             [
                 web.get("/", self._get_page),
-                web.get("/page/{name}", self._get_module),
+                *(web.get(path, self._get_script) for path in self._modules),
                 web.get("/api/class", self._get_class),
                 web.get("/api/students/{id}", self._get_student),
                 web.get("/api/students/{id}/text", self._get_text),
@@ -71,9 +71,9 @@ class MarkingServer:
         try:
             response = self._check_access(request) or await handler(request)
         except (NotFound, web.HTTPNotFound):
-            response = _error(404, "The class has no such student or file.")
+            response = web.Response(status=404, text="The class has no such student or file.")
         except (GraderError, UsageError, OSError) as error:
-            response = _error(503, str(error))
+            response = web.Response(status=503, text=str(error))
         for name, value in _HEADERS.items():
             response.headers.setdefault(name, value)
         return response
@@ -86,12 +86,14 @@ class MarkingServer:
         host = request.headers.get("Host", "").lower()
         name, _, port = host.rpartition(":")
         if (name if port.isdigit() else host) not in _LOCAL_HOSTS:
-            return _error(403, "Open this page at the address that `grader review` printed.")
+            return web.Response(status=403, text="Open this page at the address that `grader review` printed.")
         if request.path in self._modules:  # An import cannot send the token, and these hold nothing of the class.
             return None
         token = request.query.get("token", "") if request.path == "/" else request.headers.get("X-Token", "")
         if not secrets.compare_digest(token.encode(errors="replace"), self.token.encode()):
-            return _error(403, "This address is not valid now. Open the one that `grader review` printed last.")
+            return web.Response(
+                status=403, text="This address is not valid now. Open the one that `grader review` printed last."
+            )
         return None
 
     async def _call_service(self, function: Callable[..., T], *args: object) -> T:
@@ -102,10 +104,7 @@ class MarkingServer:
         headers = {"Content-Security-Policy": _PAGE_POLICY}
         return web.Response(text=self._page, content_type="text/html", headers=headers)
 
-    async def _get_module(self, request: web.Request) -> web.Response:
-        """Reply with one of the page's JavaScript files."""
-        if request.path not in self._modules:
-            raise NotFound
+    async def _get_script(self, request: web.Request) -> web.Response:
         return web.Response(text=self._modules[request.path], content_type="text/javascript")
 
     async def _get_class(self, request: web.Request) -> web.Response:
@@ -131,11 +130,7 @@ class MarkingServer:
         try:
             edits = from_data(list[Edit], await request.json())
         except (ValueError, RecursionError) as error:
-            return _error(400, f"The request makes no sense: {error}")
+            return web.Response(status=400, text=f"The request makes no sense: {error}")
         result = await self._call_service(self._service.apply, edits)
         self._publisher.wake()
         return web.json_response(result._asdict())
-
-
-def _error(status: int, text: str) -> web.Response:
-    return web.Response(status=status, text=text)

@@ -73,7 +73,7 @@ class MarkingService:
             "questions": views.questions(row, items),
             "context": self._context(row),
             "automatic": {item.name: _automatic_version(builder, student, item) for item in items},
-            "versions": record.versions,
+            "versions": dict(record.versions),  # An edit changes the record even if it then cannot be saved.
             "marks": {
                 item.name: views.mark_view(item, book.rubric(item.name), record.value(item.name), given.get(item), row)
                 for item in items

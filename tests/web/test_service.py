@@ -1,15 +1,18 @@
 """What the marking page's edits do to the book and the sheets, without a browser."""
 
+import errno
 import json
 import shutil
 from contextlib import closing
 from fractions import Fraction
+from unittest.mock import Mock
 
 import pytest
 
 from grader.exports import outputs
 from grader.gradebook.output_dir import OutputDir
 from grader.gradebook.rows import GradeRow
+from grader.model.errors import GraderError
 from grader.model.people import Person
 from grader.model.result import CaseResult, Result, Verdict
 from grader.model.scheme import Item, ItemKind
@@ -90,6 +93,22 @@ def test_a_bad_edit_is_refused_and_changes_nothing(out, change, reason):
     book = book_of(out)
     assert reason in MarkingService(out).apply([edit_ann(out, "a", **change)]).refusal
     assert book_of(out) == book
+
+
+def test_an_edit_that_could_not_be_written_does_not_show_in_the_overview(out, monkeypatch):
+    service = MarkingService(out)
+    shown = json.dumps(service.overview())
+    monkeypatch.setattr("grader.storage.output_files.atomic_write", Mock(side_effect=OSError(errno.ENOSPC, "Full")))
+    with pytest.raises(GraderError):
+        service.apply([edit_ann(out, "a", score="3")])
+    assert json.dumps(service.overview()) == shown
+
+
+def test_the_overview_follows_what_another_server_saves(out):
+    service = MarkingService(out)
+    service.overview()
+    MarkingService(out).apply([edit_ann(out, "a", score="3")])
+    assert service.overview()["students"][0]["marks"]["Style"]["score"] == "3"
 
 
 def test_a_comment_without_a_score_gives_no_total_and_goes_into_the_marks_sheet(out):

@@ -28,8 +28,7 @@ export function confirmMark() {
 
 export function clearMark() {
   if (view.isAtEnd) return;
-  const draft = draftAt("mark", markTarget());
-  if (draft) discard(draft);
+  discard(draftAt("mark", markTarget()));
   if (mark().score || mark().comment || mark().remark) change({ untick: allLines(), score: "", comment: "" });
 }
 

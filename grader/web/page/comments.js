@@ -60,8 +60,7 @@ function editComment(target, above) {
   const field = make("textarea", { value, readOnly: view.isAtEnd, "aria-label": `Comment on line ${target.line}` });
   field.oninput = () => saveDraft("comment", target, { text: field.value }, seen);
   const cancel = () => {
-    const draft = draftAt("comment", target);
-    if (draft) discard(draft);
+    discard(draftAt("comment", target));
     finishEditing();
   };
   const form = make("form", { className: "said" }, field, make("div", { className: "buttons" }, make("button", {}, "Save"), button("Cancel", cancel)));

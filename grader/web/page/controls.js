@@ -2,10 +2,10 @@
 import { decide, confirmMark, clearMark } from "./actions.js";
 import { undoLast } from "./changes.js";
 import { focusLine } from "./comments.js";
+import { course } from "./course.js";
 import { byId } from "./dom.js";
 import { finishEditing } from "./editing.js";
 import { addLine, toggleByNumber } from "./rubric.js";
-import { isStarted } from "./start.js";
 import { go, hideNames, nextItem, nextUnmarked, step, unlock, view } from "./view.js";
 
 function focusField(id, selectAll) {
@@ -48,6 +48,19 @@ function keyOf({ key, code }) {
   if (!/^\p{L}$/u.test(key)) return key;
   return (/\p{Script=Latin}/u.test(key) ? key : code.replace("Key", "")).toLowerCase();
 }
+
+// The page is inert until the marker starts it. It cannot know which keys were lost while it was loading, and the rest
+// of a sequence would reach the wrong student. So it starts on a click, or on a key that is part of no sequence.
+const isStarted = () => byId("start").hidden;
+
+function start() {
+  if (isStarted() || !course()) return;
+  byId("start").hidden = true;
+  for (const part of document.querySelectorAll("body > [inert], #notices > [inert]")) part.inert = false;
+}
+
+addEventListener("keydown", (event) => event.key === "F2" && start());
+addEventListener("click", (event) => event.detail && start());
 
 let clickedList = null; // It keeps the focus if the mouse chose nothing new.
 let tens = 0; // how many full stops came just before this key

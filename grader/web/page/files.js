@@ -67,7 +67,7 @@ async function contentOf(studentId, file, signal) {
   return file.kind === "pdf" ? make("div", {}, viewerOf(address, file.name), link) : link;
 }
 
-/** Return a PDF viewer. It is inert until the mouse moves over it, which tells `focus.js` that the marker did not ask for it. */
+/** Return a PDF viewer. It is inert until the mouse moves over it: until then, it must give back the keyboard. */
 function viewerOf(address, title) {
   const frame = make("iframe", { src: address, title, inert: true });
   const wake = () => (frame.inert = false);
@@ -87,3 +87,20 @@ function codeOf(student, file, text) {
   if (text.left_out) listing.append(make("p", {}, `${text.left_out} more lines are not shown.`));
   return listing;
 }
+
+// A browser's PDF viewer takes the keyboard when a file is damaged or locked, and must give it back.
+let justLeft = null;
+
+addEventListener("focusout", (event) => {
+  justLeft = event.target;
+  setTimeout(() => (justLeft = null));
+});
+
+addEventListener("blur", () => {
+  if (!document.activeElement.matches("iframe[inert]")) return;
+  const field = justLeft;
+  setTimeout(() => {
+    window.focus();
+    field?.focus({ preventScroll: true });
+  });
+});

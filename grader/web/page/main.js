@@ -1,6 +1,5 @@
 // Starts the page, and draws it whenever its state changes.
 import "./controls.js";
-import "./focus.js";
 import { isEditingInCode, showComments } from "./comments.js";
 import { course } from "./course.js";
 import { onChange } from "./events.js";

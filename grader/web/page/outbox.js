@@ -37,7 +37,9 @@ export function put(entry, { isUndoable = false } = {}) {
   store();
 }
 
+/** Forget an entry, if there is one, so that it is neither sent nor undone. */
 export function discard(entry) {
+  if (!entry) return;
   outbox.undoable = without(outbox.undoable, [entry]);
   remove([entry]);
 }

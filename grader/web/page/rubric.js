@@ -5,7 +5,6 @@ import { course } from "./course.js";
 import { button, byId, render, make } from "./dom.js";
 import { submitOnEnter } from "./editing.js";
 import { KINDS } from "./kinds.js";
-import { numberedLines } from "./line-numbers.js";
 import { signed } from "./marks.js";
 import { discard, draftAt, withStatus } from "./outbox.js";
 import { item, mark, view } from "./view.js";
@@ -13,6 +12,20 @@ import { item, mark, view } from "./view.js";
 /** Lines 1 to 9 have their digit. A full stop before a digit adds ten. */
 const keyOfLine = (number) => ".".repeat(Math.floor(number / 10)) + (number % 10);
 const lineWithId = (id) => item().lines.find((line) => line.id === id);
+
+const idsByItem = new Map(); // in the order in which this page first showed them
+
+const isRemovedHere = (item, id) => withStatus("queued").some(({ kind, target }) => kind === "line" && target.item === item.name && target.id === id);
+
+// A marker types the numbers from memory, so a line keeps its own until a reload, whatever others do to the rubric.
+/** Return the item's lines, each with the `number` that ticks it. A line that has gone leaves a gap. */
+function numberedLines(item) {
+  const lines = new Map(item.lines.map((line) => [line.id, line]));
+  const ids = [...new Set([...(idsByItem.get(item.name) ?? []), ...lines.keys()])];
+  if (!lines.has(ids.at(-1)) && isRemovedHere(item, ids.at(-1))) ids.pop();
+  idsByItem.set(item.name, ids);
+  return ids.flatMap((id, index) => (lines.has(id) ? [{ ...lines.get(id), number: index + 1 }] : []));
+}
 
 export function showRubric() {
   const { lines, score, adjustment } = mark();
@@ -71,8 +84,7 @@ function editLine(id) {
   const text = make("input", { value: typed.text, placeholder: "What for", "aria-label": "What for" });
   const cancel = () => {
     closeEditor();
-    const draft = draftAt("line", target);
-    if (draft) discard(draft);
+    discard(draftAt("line", target));
   };
   const form = make("form", { className: "rule", "data-item": view.item }, points, text, make("button", {}, "Save"), button("✗", cancel, { "aria-label": "Cancel" }));
   form.oninput = () => {

@@ -64,8 +64,7 @@ const firstToVisit = (some) => some.find((each) => course().isUnmarked(each, ite
 export function go(studentId, itemName = view.item) {
   applyPendingUpdate();
   choose(studentId, itemName);
-  view.isAtEnd = false;
-  changed();
+  unlock();
 }
 
 export function step(distance) {

@@ -42,8 +42,8 @@ onChange(() => {
   loadWork();
 });
 
-/** The student's comments on code, with the outbox's changes. `resolve` gives a target's place, if it is known. */
-export function lineComments(resolve = (target) => target) {
+/** The student's comments on code, with the outbox's changes. `resolve` gives a target's place. */
+export function lineComments(resolve) {
   let comments = work()?.comments ?? [];
   for (const { kind, target, after } of withStatus("saved", "queued")) {
     if (kind !== "comment" || target.student !== view.student) continue;
