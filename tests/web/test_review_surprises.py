@@ -170,7 +170,7 @@ def test_n_and_i_reach_those_who_are_late_by_an_unknown_time(room, desk):
     press(page, "is2", "Tab", "Two days", "Enter", "ns0", "Tab", "Excused", "Enter", "ns9", "Tab", "Nobody", "Enter")
     expect_totals(room, "13", "15", "15")
     wait_until(lambda: "Two days" in marking.feedback("ashann_1"))
-    assert [row[-1] for row in rows(room.out / "canvas.csv")[2:]] == ["13", "15", "15"]
+    wait_until(lambda: [row[-1] for row in rows(room.out / "canvas.csv")[2:]] == ["13", "15", "15"])
     expect(page.locator("#student")).not_to_contain_text("held")
     press(page, "u")
     expect(page.locator("#count")).to_have_text("1 of 2 marked")
