@@ -24,7 +24,7 @@ def last_output(outcome: StepOutcome) -> str:
 
 
 def _relevant_lines(text: str) -> str:
-    """Return the lines around the first that reports a failure, and the last lines, with "…" for each gap."""
+    """Return the lines around a failure near the end of `text`, and the last lines, with "…" for each gap."""
     lines = output_lines(text[-_MAX_SEARCHED:])
     numbers = set(range(len(lines))[-_MAX_LINES:])
     failure = next((number for number, line in enumerate(lines) if _FAILURE.search(line)), None)

@@ -90,7 +90,7 @@ def choose_entry(
 def _renamed_programs(
     files: Mapping[str, bytes], sources: list[str], others: list[FileCandidate], stubs: list[FileCandidate]
 ) -> list[FileCandidate]:
-    """Return the `others` that may be the entry under another name.
+    """Return those of the `others` that may be the entry under another name. `stubs` are unfinished templates.
 
     If the `stubs` have a `main`, they are those with a `main` too. Otherwise they are those that no source uses.
     """

@@ -189,7 +189,10 @@ class _UnitParser:
         return rest.end()
 
     def _end_of_comments(self, position: int, is_last: bool) -> int:
-        """Return the offset after a declaration's last word, and the comments below that do not head the next one."""
+        """Return the offset at which a declaration ends, given the `position` of its last token.
+
+        That includes the comments below it, but for one that touches the next declaration.
+        """
         end = self._end_of_line(position)
         following = self._tokens[position + 1].start if position + 1 < len(self._tokens) else len(self._text)
         for comment in _TOKEN.finditer(self._text, end, following):

@@ -19,6 +19,8 @@ def found(root, public, hidden, data=(), entry="{python: m.py}"):
         ("rows = {\n'a': 1,\n'b': 2}", "rows[%r]", 1),
         ("rows: dict = dict(a=1, b=2)", "rows.get(%r)", 1),
         ("rows = {}\nrows['a'] = 1\nrows['b'] = 2", "rows[%r]", 1),
+        ("rows = {}\nrows.update(a=1)\nrows.update(b=2)", "rows[%r]", 1),
+        (f"rows = {PAIR}\nclass Row:\n    def __init__(self, k): self.it = rows[k]", "Row(%r)", 1),
         (f"rows = {{'f': {PAIR}}}", "rows['f'][%r]", 1),
         (f"class T:\n    rows = {PAIR}", "T.rows[%r]", 2),
         (f"class T:\n    def setUp(self): self.rows = {PAIR}", "self.rows[%r]", 2),

@@ -11,6 +11,7 @@ from grader.visibility import java_source
 from grader.visibility.syntax import Function, last_name, names_in, walk_scopes, walk_source
 
 _LISTINGS = {"glob", "rglob", "iglob", "iterdir", "listdir", "scandir"}
+_FILLERS = {"append", "extend", "insert", "update"}
 
 
 class Variable(NamedTuple):
@@ -26,7 +27,7 @@ class Read(NamedTuple):
     place: Variable  # the name, and the innermost scope in which it is looked up
     keys: tuple[str, ...]  # as source code; none for a use of the whole value
     is_computed: bool = False  # Some key is not a literal.
-    function: str = ""  # in which it stands
+    function: str = ""  # in which it stands; a constructor has its class's name
 
 
 @dataclass
@@ -74,9 +75,11 @@ def python_usage(texts: Mapping[str, str], data_files: Collection[str] = ()) -> 
             if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
                 keys = _keys_after(node, parents)
                 is_computed = any(names_in(ast.walk(key)) for key in keys)
-                if not keys or parents[node] not in targets:
-                    read = Read(_variable(node, scope), tuple(map(ast.unparse, keys)), is_computed, scope.function)
-                    usage.reads[read] += 1
+                if not function and getattr(parents[node], "attr", "") in _FILLERS:
+                    filled.add(last_name(node))
+                elif not keys or parents[node] not in targets:
+                    caller = class_name if function == "__init__" else function
+                    usage.reads[Read(_variable(node, scope), tuple(map(ast.unparse, keys)), is_computed, caller)] += 1
                 elif not is_computed:
                     filled.add(last_name(node))
     usage.variables = {variable for variable, _ in values}

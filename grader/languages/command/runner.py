@@ -180,7 +180,7 @@ class CommandRunner(Runner):
         return start(replace(run, memcheck=False), folder, second_run=partial(start, run, plain))
 
     def folder(self, hidden: bool) -> BuildFolder:
-        """Return the built working folder of hidden or of public cases, with whose each file is."""
+        """Return the built working folder of hidden or of public cases, which knows who owns each file."""
         with self._lock:
             if (hidden, False) not in self._folders:
                 course = self._provided | self._data | (self._hidden_sources if hidden else {})
