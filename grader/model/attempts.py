@@ -32,6 +32,9 @@ class Attempt:
     due: datetime | None = None  # the owners' date on the platform, unless it was the assignment's or earlier
     early_due: datetime | None = None  # their date if it was earlier, as for another section
     read_error: str = ""  # why its files cannot be read, through no fault of the student's
+    serial: int = 0  # the platform's number for the upload, which grows with each one; 0 if it has none
+    platform: str = FOLDER  # that it was downloaded from
+    arrival: int = 0  # A later download has a higher number.
 
 
 @dataclass

@@ -7,6 +7,8 @@ from typing import NamedTuple, TypeVar
 from zoneinfo import ZoneInfo
 
 T = TypeVar("T")
+DAY = 86_400  # seconds
+REVEALS = ("none", "failed", "all")
 
 
 class Cost(NamedTuple):
@@ -32,6 +34,9 @@ class Policy(NamedTuple):
     most: Cost = Cost(Fraction(1), is_share=True)  # the maximum penalty
     hidden_results: str = "visible"  # or until when Gradescope keeps them from students
     timezone: str = ""  # an IANA name
+    free_days: int = 0  # the most that a student can spend on this assignment, out of their bank for the term
+    closes: float | None = None  # seconds after the due date; later work does not count
+    reveal: str = "none"  # which hidden cases a release shows in full: one of `REVEALS`
 
     @property
     def zone(self) -> tzinfo | None:
@@ -45,6 +50,11 @@ class Policy(NamedTuple):
         return bool(self.cost.amount and self.most.amount)
 
     @property
+    def has_late_rules(self) -> bool:
+        """Whether being late can change a grade."""
+        return self.has_penalty or self.closes is not None
+
+    @property
     def limits_attempts(self) -> bool:
         """Whether an attempt other than the latest may count."""
         return bool(self.attempts) or self.counts != "last"
@@ -52,13 +62,13 @@ class Policy(NamedTuple):
     @property
     def keys(self) -> list[str]:
         """The keys of assignment.yaml that this policy uses, in backticks for a message."""
-        given = {"`due`": self.due, "`late`": self.has_penalty, "`attempts`": self.limits_attempts}
+        given = {"`due`": self.due, "`late`": self.has_late_rules, "`attempts`": self.limits_attempts}
         return [key for key, value in given.items() if value]
 
     @property
     def counts_days(self) -> bool:
-        """Whether the penalty counts calendar days, so that daylight saving time can change it."""
-        return self.has_penalty and any(map(_is_whole_days, (self.per, self.grace)))
+        """Whether the policy counts calendar days, so that daylight saving time can change a grade."""
+        return self.has_late_rules and any(map(_is_whole_days, (self.per, self.grace, self.closes or 0)))
 
     def counted(self, attempts: Sequence[T]) -> list[T]:
         """Return the attempts that are eligible to be graded, out of all of a student's, oldest first."""
@@ -71,29 +81,52 @@ class Policy(NamedTuple):
 
     def is_late(self, time: datetime) -> bool:
         """Return whether `time` is after the due date and its grace period."""
-        return bool(self.due and self.to_utc(time) > self._end_of_periods(self.due, self.grace, 1))
+        return bool(self.due and self.to_utc(time) > self.shift(self.due, self.grace))
 
-    def penalty(self, time: datetime, points: Fraction) -> Fraction:
-        """Return the late penalty for work handed in at `time`, in an assignment that is worth `points`."""
-        if not self.due or not self.is_late(time):
-            return Fraction(0)
-        periods = 1
-        if self.per:
-            time = self.to_utc(time)
-            # The elapsed time gives the count or up to two less, as calendar days differ in length.
-            periods = max(1, int((time - self.to_utc(self.due)).total_seconds() // self.per))
-            while time > self._end_of_periods(self.due, self.per, periods):
-                periods += 1
-        return min(periods * self.cost.of(points), self.most.of(points))
+    def is_closed(self, time: datetime) -> bool:
+        """Return whether work that is handed in at `time` is too late to count."""
+        if not self.due or self.closes is None:
+            return False
+        return self.is_late(time) and self.to_utc(time) > self.shift(self.due, self.closes)
 
-    def _end_of_periods(self, start: datetime, seconds: float, count: int) -> datetime:
-        """Return the UTC time at which `count` periods of `seconds` from `start` end.
+    def days_late(self, time: datetime) -> int:
+        """Return how many days have begun between the due date and `time`; 0 unless that is late."""
+        return self._periods_begun(time, DAY, free_days=0)
+
+    def penalty(self, time: datetime, points: Fraction, free_days: int = 0) -> Fraction:
+        """Return the late penalty for work handed in at `time`, in an assignment that is worth `points`.
+
+        The first `free_days` days cost nothing. No second grace period follows them.
+        """
+        periods = self._periods_begun(time, self.per or DAY, free_days)
+        return min((periods if self.per else min(periods, 1)) * self.cost.of(points), self.most.of(points))
+
+    def shift(self, start: datetime, seconds: float) -> datetime:
+        """Return the UTC time that is `seconds` after `start`.
 
         Whole days are calendar days, which end at the same local time even if the clocks change.
         """
         zone = self.zone if _is_whole_days(seconds) else UTC
-        return self.to_utc(self.to_utc(start).astimezone(zone) + count * timedelta(seconds=seconds))
+        return self.to_utc(self.to_utc(start).astimezone(zone) + timedelta(seconds=seconds))
+
+    def _periods_begun(self, time: datetime, period: float, free_days: int) -> int:
+        """Count the periods of so many seconds that have begun by `time`, after the due date and the free days."""
+        if not self.due or not self.is_late(time):
+            return 0
+        due, time = self.due, self.to_utc(time)
+        start = self.shift(due, free_days * DAY)
+
+        def end_of(count: int) -> datetime:
+            if _is_whole_days(period):
+                return self.shift(due, free_days * DAY + count * period)
+            return start + timedelta(seconds=count * period)
+
+        # The elapsed time gives the count or up to two less, as calendar days differ in length.
+        count = max(0, int((time - start).total_seconds() // period))
+        while time > end_of(count):
+            count += 1
+        return count
 
 
 def _is_whole_days(seconds: float) -> bool:
-    return seconds > 0 and seconds % timedelta(days=1).total_seconds() == 0
+    return seconds > 0 and seconds % DAY == 0

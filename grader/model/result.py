@@ -215,6 +215,7 @@ class Result:
     for_staff: bool = True  # False in the student's view
     staff_notes: tuple[str, ...] = ()
     alternatives: tuple[Scoring, ...] = ()  # while a decision about held cases may change which of them is best
+    fixed_total: Fraction | None = None  # in place of the sum: of work that is missing or too late, or set by staff
 
     def part(self, part: Part) -> list[CaseResult]:
         """Return the entries that count towards this part of the total."""
@@ -257,6 +258,8 @@ class Result:
     @property
     def total(self) -> Fraction | None:
         """The final grade, with bonus and late penalty; None while any part is unknown or undecided."""
+        if self.fixed_total is not None:
+            return self.fixed_total
         score, manual = self.score, self.manual_score
         if score is None or manual is None or self.needs_new_mark or self.held or any(self.unseen or ()):
             return None
@@ -265,6 +268,8 @@ class Result:
     @property
     def automatic_total(self) -> Fraction | None:
         """The total without the points that are marked by hand; None if it is withheld or undecided."""
+        if self.fixed_total is not None:
+            return self.fixed_total
         return None if self.withheld or self.needs_new_mark or self.held else self.provisional_total
 
     @property

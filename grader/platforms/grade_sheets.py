@@ -20,6 +20,26 @@ class UploadGrade:
 
 
 @dataclass(frozen=True)
+class TermColumn:
+    """An assignment, or the term's total, in the sheet that has the whole term."""
+
+    id: str
+    title: str
+    points: Fraction
+
+
+@dataclass(frozen=True)
+class TermGrades:
+    """One student's row in the sheet that has the whole term."""
+
+    key: str
+    uploader: Person | None  # as a download from the platform names them
+    member: RosterEntry | None  # on the course's roster
+    scores: Mapping[str, Fraction]  # those that are final, by the column's id
+    excused: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
 class Upload:
     """What to write and to tell the teacher. It has no sheets if the platform takes none."""
 

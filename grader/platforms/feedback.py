@@ -1,0 +1,25 @@
+"""What the platforms that take a zip file of feedback have in common."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from grader.model.attempts import Attempt
+from grader.model.people import Person, RosterEntry
+
+
+@dataclass(frozen=True)
+class Recipient:
+    """A student who gets a page of feedback."""
+
+    key: str
+    uploader: Person | None  # as the platform's download names them; None if only a partner uploaded, or nobody
+    member: RosterEntry | None  # their row of the platform's sheet, or else of the course's roster
+    attempt: Attempt | None  # the latest that came from the platform, which may be a partner's
+
+
+@dataclass(frozen=True)
+class FeedbackLayout:
+    """Where each student's page goes in the zip file, and what to tell the teacher."""
+
+    paths: Mapping[str, str] = field(default_factory=dict)  # by the student's key; the platform cannot reach others
+    advice: tuple[str, ...] = ()
