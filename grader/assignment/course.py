@@ -1,8 +1,10 @@
-"""Finding an assignment's folder from what the user typed."""
+"""Finding the folder of an assignment or a course."""
 
+import os
 from pathlib import Path
 
 from grader.model.assignment import BUNDLE_FOLDER
+from grader.model.course import COURSE_FILE
 from grader.model.errors import UsageError, suggest
 
 
@@ -16,9 +18,44 @@ def list_assignments() -> dict[str, Path]:
     """Return assignments' folders by id: those of the course in the working folder, then the other bundled ones."""
     found: dict[str, Path] = {}
     for course in (Path.cwd(), bundled_course()):
-        for file in sorted((course / "testcases").glob("*/assignment.yaml")):
-            found.setdefault(file.parent.name, file.parent)
+        for name, folder in assignments_in(course).items():
+            found.setdefault(name, folder)
     return found
+
+
+def assignments_in(course: Path) -> dict[str, Path]:
+    """Return the folders of the assignments in a course's `testcases`, by id."""
+    return {file.parent.name: file.parent for file in sorted((course / "testcases").glob("*/assignment.yaml"))}
+
+
+def find_course(start: Path) -> Path | None:
+    """Return the nearest folder, from `start` upwards, that has both course.yaml and `testcases`; or None."""
+    start = Path(os.path.abspath(start))
+    for folder in (start, *start.parents):
+        if (folder / COURSE_FILE).exists() and (folder / "testcases").is_dir():
+            return _shortened(folder)
+    return None
+
+
+def course_of(assignment_folder: Path) -> Path | None:
+    """Return the folder that has course.yaml beside this assignment's `testcases`; None if there is none."""
+    folder = folder_above_testcases(assignment_folder)
+    return folder if folder and (folder / COURSE_FILE).exists() else None
+
+
+def folder_above_testcases(assignment_folder: Path) -> Path | None:
+    """Return the folder that holds this assignment's `testcases`; None if it lies in no `testcases`."""
+    # A link in `testcases` belongs to the course that has the link, and any other link to that of its target.
+    for path in (Path(os.path.abspath(assignment_folder)), assignment_folder.resolve()):
+        if path.parent.name == "testcases":
+            return _shortened(path.parent.parent)
+    return None
+
+
+def _shortened(folder: Path) -> Path:
+    """Return an absolute path from the working folder, if one of the two lies in the other."""
+    here = Path.cwd()
+    return Path(os.path.relpath(folder)) if folder.is_relative_to(here) or here.is_relative_to(folder) else folder
 
 
 def find_bundle(inside: Path) -> Path | None:

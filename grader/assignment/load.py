@@ -8,10 +8,12 @@ from typing import Any
 from grader.assignment import bundle_data
 from grader.assignment.allowances import parse_allowances
 from grader.assignment.api import parse_api
+from grader.assignment.course_file import read_defaults
 from grader.assignment.entries import parse_entries
 from grader.assignment.files import parse_data_files, parse_provided
 from grader.assignment.groups import parse_groups
 from grader.assignment.policy import parse_policy
+from grader.assignment.settings_file import read_fields, report_misnamed_files
 from grader.groups.context import ParseContext
 from grader.groups.kind import LoadedAssignment, LoadedGroup
 from grader.hooks.client import Hooks
@@ -21,10 +23,9 @@ from grader.model.assignment import HIDDEN_FOLDER, YAML_FILES, Assignment, Entry
 from grader.model.errors import AuthorError, Location, suggest
 from grader.parsing import nodes, values
 from grader.parsing.inherited import parse_limits
-from grader.parsing.nodes import Node, Problems, YamlError, peek_fields
+from grader.parsing.nodes import Node, Problems, peek_fields
 from grader.visibility.folder import sources_for_second_build
 
-FORMAT = 1
 KEYS = (
     "format",
     "title",
@@ -44,9 +45,11 @@ KEYS = (
     "timezone",
     "due",
     "late",
+    "reveal",
     "hidden_results",
     "code_time",
 )
+_REQUIRED = {"title": "Homework 1", "entry": "{python: main.py}"}
 HANDIN_KEYS = ("name", "files", "layout")
 _LANGUAGE_KEYS = ("packages", "lenient", "cut_at", "mutant_floor")
 _CALL_KEYS = ("api", "setup")
@@ -55,32 +58,21 @@ _CALL_KEYS = ("api", "setup")
 def load(folder: Path) -> LoadedAssignment:
     """Load the assignment in a folder. Raises `AuthorError` with every error that its files have."""
     problems = Problems()
-    _report_misnamed_files(folder, problems)
-    path = folder / "assignment.yaml"
+    report_misnamed_files(folder, YAML_FILES, problems)
     with problems.collect():
-        root = nodes.read(path, problems)
-        if root is None:
-            raise YamlError(Location(str(path), 1), "This file is empty. Add `format`, `title` and `entry`.")
-        assignment = _parse_assignment(folder, root, problems)
+        assignment = _parse_assignment(folder, read_settings(folder, problems), problems)
         if not problems:
             return assignment
     raise AuthorError(problems)
 
 
-def _report_misnamed_files(folder: Path, problems: Problems) -> None:
-    """Record an error for a file like `hidden.yml`, which would otherwise be ignored, and change every grade."""
-    for path in sorted(folder.glob("*")):
-        meant = path.name.strip().lower().removesuffix(".txt").replace(".yml", ".yaml")
-        if meant in YAML_FILES and not (folder / meant).exists():
-            problems.add(Location(str(path), 1), f"This file is not read under this name. Rename it to {meant}.")
+def read_settings(folder: Path, problems: Problems) -> dict[str, Node]:
+    """Read the assignment.yaml in a folder, and return its values by key. Raises `YamlError`."""
+    return read_fields(folder / "assignment.yaml", KEYS, _REQUIRED, problems)
 
 
-def _parse_assignment(folder: Path, root: Node, problems: Problems) -> LoadedAssignment:
-    """Parse assignment.yaml, whose root node is given, and load the groups. Errors go into `problems`."""
-    fields = problems.fields(root, KEYS)
-    for key, example in (("format", "1"), ("title", "Homework 1"), ("entry", "{python: main.py}")):
-        if key not in fields:
-            problems.add(root.where, f"`{key}` is missing. Add a line like `{key}: {example}`.")
+def _parse_assignment(folder: Path, fields: dict[str, Node], problems: Problems) -> LoadedAssignment:
+    """Parse the `fields` of assignment.yaml, and load the groups. Errors go into `problems`."""
     api, invalid_names = NO_API, set[str]()
     if "api" in fields:
         with problems.collect():
@@ -93,7 +85,7 @@ def _parse_assignment(folder: Path, root: Node, problems: Problems) -> LoadedAss
         limits=parse_limits(fields.get("limits"), Limits(), problems),
         groups=(),
         bundle_data=bundled,
-        policy=parse_policy(fields, problems),
+        policy=parse_policy(fields, read_defaults(folder, problems), problems),
         **_parse_settings(folder, fields, api, invalid_names, problems),
     )
 
@@ -137,8 +129,6 @@ def _parse_settings(
             continue
         with problems.collect():
             match key:
-                case "format" if values.parse_int(node) != FORMAT:
-                    raise node.error(f"This grader reads format {FORMAT}. Upgrade it, or write `format: {FORMAT}`.")
                 case "title" | "cut_at":
                     settings[key] = node.word()
                 case "entry":

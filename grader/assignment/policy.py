@@ -1,22 +1,42 @@
-"""The keys of assignment.yaml about attempts, lateness and results → `Policy`."""
+"""The keys of assignment.yaml and course.yaml about attempts, lateness and results → `Policy`."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date, datetime, timedelta, timezone
 from fractions import Fraction
 from importlib import resources
+from typing import NamedTuple
 
-from grader.model.errors import Problem, suggest
-from grader.model.policy import Cost, Policy
+from grader.model.course import COURSE_FILE
+from grader.model.errors import suggest
+from grader.model.policy import DAY, REVEALS, Cost, Policy
+from grader.model.text import pluralize
 from grader.parsing import values
-from grader.parsing.nodes import Node, Problems
+from grader.parsing.nodes import Node, Problems, peek_fields
 from grader.visibility.results import VISIBILITIES
 
 COUNTS = ("last", "best", "first")
+INHERITED_KEYS = ("timezone", "late", "reveal")
+LATE_KEYS = ("penalty", "per", "grace", "most", "free_days", "closes")
+MAX_DAYS = 365
+_YEARS = range(1900, 9000)  # far enough from the ends of `datetime` for any extension
 
 
-def parse_policy(fields: dict[str, Node], problems: Problems) -> Policy:
-    """Parse the keys `attempts`, `hidden_results`, `timezone`, `due` and `late`. Errors go into `problems`."""
-    policy = Policy()
+class Defaults(NamedTuple):
+    """What a course's assignments inherit from course.yaml."""
+
+    policy: Policy
+    late: Mapping[str, Node]  # the keys of `late` that the course gives
+
+
+def parse_defaults(fields: dict[str, Node], problems: Problems) -> Defaults:
+    """Parse the `INHERITED_KEYS` of course.yaml. Errors go into `problems`."""
+    return Defaults(_parse_inherited_keys(fields, None, problems), peek_fields(fields.get("late")))
+
+
+def parse_policy(fields: dict[str, Node], defaults: Defaults | None, problems: Problems) -> Policy:
+    """Parse an assignment's policy, on top of its course's `defaults`. Errors go into `problems`."""
+    policy = _parse_inherited_keys(fields, defaults, problems)
     with problems.collect():
         given = problems.fields(fields["attempts"], ("most", "counts")) if "attempts" in fields else {}
         if "most" in given:
@@ -27,22 +47,93 @@ def parse_policy(fields: dict[str, Node], problems: Problems) -> Policy:
         if "hidden_results" in fields:
             policy = policy._replace(hidden_results=_parse_choice(fields["hidden_results"], VISIBILITIES))
     with problems.collect():
-        if "timezone" in fields:
-            policy = policy._replace(timezone=_parse_zone_name(fields["timezone"]))
-            if "due" not in fields and "late" not in fields:
-                problems.warn_ignored_keys(fields, ["timezone"], "there is no `due` and no `late`")
         if "due" in fields:
             policy = policy._replace(due=_parse_due(fields["due"], policy, problems))
+        elif "late" not in fields and not policy.has_late_rules:
+            problems.warn_ignored_keys(fields, ["timezone"], "there is no `due` and no `late`")
+    if not policy.has_penalty:
+        if policy.free_days:
+            problems.warn_ignored_keys(peek_fields(fields.get("late")), ["free_days"], "being late costs nothing")
+        policy = policy._replace(free_days=0)
+    return policy
+
+
+def _parse_inherited_keys(fields: dict[str, Node], defaults: Defaults | None, problems: Problems) -> Policy:
+    """Parse the keys that both course.yaml and assignment.yaml may have."""
+    policy = defaults.policy if defaults else Policy()
+    with problems.collect():
+        if "timezone" in fields:
+            policy = policy._replace(timezone="UTC")  # If the name is wrong, `due` is not to be blamed as well.
+            policy = policy._replace(timezone=_parse_zone_name(fields["timezone"]))
+    with problems.collect():
+        if "reveal" in fields:
+            policy = policy._replace(reveal=_parse_choice(fields["reveal"], REVEALS))
     with problems.collect():
         if "late" in fields:
-            given = problems.fields(fields["late"], ("penalty", "per", "grace", "most"))
-            if "penalty" not in given:
-                raise fields["late"].error("`late` needs a `penalty`, like {penalty: 10%, per: 1d}.")
-            per = values.parse_seconds(given["per"]) if "per" in given else 0
-            grace = values.parse_seconds(given["grace"]) if "grace" in given else 0
-            most = _parse_cost(given["most"]) if "most" in given else policy.most
-            policy = policy._replace(cost=_parse_cost(given["penalty"]), per=per, grace=grace, most=most)
+            policy = _parse_late(fields["late"], policy, defaults, problems)
     return policy
+
+
+def _parse_late(node: Node, policy: Policy, defaults: Defaults | None, problems: Problems) -> Policy:
+    """Return `policy` with the keys that `late` gives."""
+    given = problems.fields(node, LATE_KEYS)
+    for key, value in given.items():
+        with problems.collect():
+            match key:
+                case "penalty":
+                    policy = policy._replace(cost=_parse_cost(value))
+                case "most":
+                    policy = policy._replace(most=_parse_cost(value))
+                case "per":
+                    policy = policy._replace(per=_parse_period(value))
+                case "grace":
+                    policy = policy._replace(grace=_parse_delay(value))
+                case "closes":
+                    policy = policy._replace(closes=_parse_closes(value))
+                case "free_days":
+                    policy = policy._replace(free_days=_parse_free_days(value, defaults))
+
+    keys = {*given, *(defaults.late if defaults else ())}
+    if "penalty" not in keys:
+        if "closes" not in keys:
+            raise node.error("`late` needs a `penalty`, like {penalty: 10%, per: 1d}, or `closes`, like {closes: 2d}.")
+        problems.refuse(given, ["free_days"], "needs a `penalty`, as free days only spare a student that")
+        problems.warn_ignored_keys(given, ["per", "most"], "there is no `penalty`")
+    return policy
+
+
+def _parse_period(node: Node) -> float:
+    """Parse `per`, into seconds."""
+    if not 0.001 <= (seconds := values.parse_seconds(node)) <= MAX_DAYS * DAY:
+        raise node.mismatch(f"a time from 1ms to {MAX_DAYS}d")
+    return seconds
+
+
+def _parse_delay(node: Node) -> float:
+    """Parse a time after the due date, which may be 0, into seconds."""
+    seconds = float(values.parse_quantity(node, values.SECONDS, "a time, like 15m or 2d"))
+    if seconds > MAX_DAYS * DAY:
+        raise node.mismatch(f"a time from 0 to {MAX_DAYS}d")
+    return seconds
+
+
+def _parse_closes(node: Node) -> float:
+    """Parse `closes`. It needs its unit, as a bare 5 is meant as days, and would be read as seconds."""
+    seconds = _parse_delay(node)
+    if seconds and not node.word()[-1].isalpha():
+        raise node.mismatch("a time with its unit, like 5d or 12h")
+    return seconds
+
+
+def _parse_free_days(node: Node, defaults: Defaults | None) -> int:
+    """Parse `free_days`, which in a course's assignment can only lower the course's."""
+    days = values.parse_int(node, minimum=0, maximum=MAX_DAYS)
+    if defaults and days > (bank := defaults.policy.free_days):
+        raise node.error(
+            f"{COURSE_FILE} gives each student {pluralize(bank, 'free day')} for the term, and an assignment can only "
+            "lower that. Raise `free_days` there, or lower it here."
+        )
+    return days
 
 
 def _parse_choice(node: Node, choices: tuple[str, ...]) -> str:
@@ -79,6 +170,8 @@ def _parse_due(node: Node, policy: Policy, problems: Problems) -> datetime:
         written = datetime.fromisoformat(node.word())
     except ValueError:
         raise node.mismatch(wanted) from None
+    if written.year not in _YEARS:
+        raise node.mismatch(f"a year from {_YEARS[0]} to {_YEARS[-1]}")
     if not policy.timezone:
         if not written.tzinfo:
             raise node.mismatch(wanted)
@@ -87,7 +180,7 @@ def _parse_due(node: Node, policy: Policy, problems: Problems) -> datetime:
     local = policy.to_utc(written).astimezone(policy.zone)
     if written.utcoffset() and written.utcoffset() != local.utcoffset():
         text = f"`due` is {local:%Y-%m-%d %H:%M} in {policy.timezone}. If you mean {written:%H:%M}, remove its offset."
-        problems.warnings.append(Problem(node.where, text))
+        problems.warn(node.where, text)
     return local.astimezone(timezone(local.utcoffset() or timedelta()))
 
 

@@ -110,9 +110,12 @@ class Problems(list[Problem]):
         super().__init__()
         self.warnings: list[Problem] = []
 
+    def warn(self, where: Location, text: str) -> None:
+        self.warnings.append(Problem(where, text))
+
     def warn_ignored(self, where: Location, what: str, why: str) -> None:
         """Warn that `what` has no effect. It is no error, as existing files may have it."""
-        self.warnings.append(Problem(where, f"`{what}` has no effect: {why}."))
+        self.warn(where, f"`{what}` has no effect: {why}.")
 
     def warn_ignored_keys(self, fields: dict[str, Node], keys: Iterable[str], why: str) -> None:
         """Warn that each of `keys` that is among the `fields` has no effect."""

@@ -14,7 +14,7 @@ _INT = re.compile(r"[-+]?[0-9]{1,4000}|0o[0-7]+|0x[0-9a-fA-F]+")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 _NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
 _QUANTITY = re.compile(r"([0-9]{1,15}(?:\.[0-9]{1,15})?|\.[0-9]{1,15})\s*([a-z%]*)")
-_SECONDS = {"ms": Fraction(1, 1000), "s": 1, "": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+SECONDS = {"ms": Fraction(1, 1000), "s": 1, "": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 _BYTES = {"b": 1} | {p + unit: 1024**n for n, p in enumerate("kmg", 1) for unit in ("", "b", "ib")}
 
 
@@ -193,7 +193,7 @@ def parse_signed_points(node: Node) -> Fraction:
 def parse_seconds(node: Node) -> float:
     """Parse a time above 0, like `2s` or `500ms`, into seconds."""
     wanted = "a time above 0, like 2s or 500ms"
-    if not (value := parse_quantity(node, _SECONDS, wanted)):
+    if not (value := parse_quantity(node, SECONDS, wanted)):
         raise node.mismatch(wanted)
     return float(value)
 

@@ -16,9 +16,12 @@ from referencing import Registry
 
 from grader import assignment
 from grader.assignment.allowances import ALLOWANCE_KEYS
+from grader.assignment.categories import CATEGORY_KEYS
+from grader.assignment.course_file import COURSE_KEYS
 from grader.assignment.entries import COMMAND_KEYS
 from grader.assignment.groups import group_keys
 from grader.assignment.load import HANDIN_KEYS, KEYS
+from grader.assignment.policy import LATE_KEYS
 from grader.groups import import_all_kinds
 from grader.groups.cases.definitions import CASE_KEYS, GENERATE_KEYS, STEP_KEYS
 from grader.groups.rules.rule import RULE_KEYS
@@ -26,6 +29,7 @@ from grader.hooks.client import Hooks
 from grader.model.assignment import Limits, Tolerance
 from grader.model.errors import AuthorError
 from grader.model.hints import HINT_KEYS
+from grader.model.policy import REVEALS
 from grader.parsing import nodes
 from grader.parsing.matches import MATCH_KEYS
 from tests.support import ROOT, write
@@ -40,8 +44,11 @@ BEYOND_A_SCHEMA = re.compile(
             "is not declared in `api`|has no argument|is not passed|`args` lacks|Unknown argument|No earlier step made",
             "There is no (file|folder|faulty solution|earlier group)",
             "has no (file like|function|language)|Unknown language|is no call and no construct in|is in no library",
+            "with a `timezone` beside it, but found the quoted text `2027-03-01T22:00:00`|`late` needs a `penalty`",
+            "matches no assignment",
             # It takes a parser or arithmetic.
-            "is not a regular expression|Cannot read|at least 32MB|from 1ms to 1d",
+            "is not a regular expression|Cannot read|at least 32MB|from 1ms to 1d|to 365d",
+            "The weights add up|leaves nothing",
         ]
     )
 )
@@ -61,7 +68,7 @@ FILES = {
 
 # Every key is tried with these, and with the values of its own kind.
 SHAPES = [None, True, False, -1, 0, 1, 2.5, "", " ", "word", "3", [], ["word"], [""], [["word"]], {}, {"word": 1}]
-TIMES = ["2s", "500 ms", "1MIN", "2sec", ".5h", "1d", "2d", "0s", "0.0", "-1s", "2 weeks", "s", "1.s"]
+TIMES = ["2s", "500 ms", "1MIN", "2sec", ".5h", "1d", "2d", "366d", "0s", "0.0", "-1s", "2 weeks", "s", "1.s"]
 SIZES = ["64MB", "1gib", "40000 K", "99999999b", "1KB", "0MB", "64", "64 megabytes", "MB"]
 POINTS = ["2.5", "5%", "-1", "five"]
 BOUNDS = [1e-6, -1e-6, "near"]
@@ -148,7 +155,7 @@ TABLE = {
         (in_settings, {"mutant_floor": ["90%", "9.5 %", "%"], "attempts": [], "late": [{"penalty": 1}]}),
         (in_settings, {"timezone": ["Europe/Oslo", "America/Argentina/Salta", "UTC", "EST", "+01:00"]}),
         (lambda keys: in_settings({"timezone": "Europe/Oslo"} | keys), {"due": DATES}),
-        (in_settings, {"hidden_results": ["visible", "after_due_date", "after_published"]}),
+        (in_settings, {"hidden_results": ["visible", "after_due_date", "after_published"], "reveal": REVEALS}),
         (in_settings, {"allow": [[ALLOWANCE | {"name": n} for n in range(size)] for size in (6, 7)]}),
     ),
     "entry": (
@@ -165,8 +172,9 @@ TABLE = {
     "handin": (HANDIN_KEYS, (under("handin"), {"name": [], "files": [], "layout": [{"java": []}]})),
     "attempts": (("most", "counts"), (under("attempts"), {"most": [], "counts": ["last", "best", "first"]})),
     "late": (
-        ("penalty", "per", "grace", "most"),
+        LATE_KEYS,
         (under("late", penalty=1), {"penalty": POINTS, "per": TIMES, "grace": TIMES, "most": POINTS}),
+        (under("late", penalty=1), {"free_days": [365, 366], "closes": TIMES}),
     ),
     "group": (
         group_keys(import_all_kinds()),
@@ -349,7 +357,59 @@ def test_they_agree_on_which_keys_go_together(folder, place, good, most):
     assert_agreement(folder, place, map(dict, choices))
 
 
+CATEGORY = {"assignments": "hw1", "weight": 100}
+URLS = ["https://a.example", "HTTP://a.example:8080/cs/", "ftp://a.example", "a.example", "https://", "http://a/?b"]
+COURSE_VALUES = {
+    "format": [2],
+    "title": [],
+    "timezone": ["Europe/Oslo", "EST"],
+    "roster": ["a.csv"],
+    "staff": ["a.csv"],
+    "exceptions": ["a.csv"],
+    "late": [{"penalty": 1, "free_days": 1}, {"closes": 0}, {"closes": 0, "free_days": 1}, {"per": "1d"}],
+    "reveal": REVEALS,
+    "categories": [{"all": CATEGORY}, {"all": {"weight": 100}}, {"all": {"assignments": "hw1"}}],
+    "url": URLS,
+}
+CATEGORY_VALUES = {"assignments": ["hw*", ["hw1"]], "weight": [100, "100%", *POINTS], "drop_lowest": []}
+COURSES = {
+    key: [{"format": 1, "roster": "a.csv", key: value} for value in [*SHAPES, *values]]
+    for key, values in COURSE_VALUES.items()
+} | {
+    key: [{"format": 1, "categories": {"all": CATEGORY | {key: value}}} for value in [*SHAPES, *values]]
+    for key, values in CATEGORY_VALUES.items()
+}
+COURSES["together"] = [{}, {"format": 1}, {"format": 1, "exceptions": "a.csv"}, {"format": 1, "title_": "T"}]
+
+
+@pytest.mark.parametrize("key", COURSES)
+def test_they_agree_on_a_course(tmp_path, monkeypatch, key):
+    write(tmp_path, {"a.csv": "", "testcases/hw1/assignment.yaml": ""})
+    texts = {"assignment.yaml": json.dumps(SETTINGS)}
+    monkeypatch.setattr(nodes, "read_text", lambda path: texts[path.name])
+    accepted = 0
+    for settings in COURSES[key]:
+        texts["course.yaml"] = json.dumps(settings)
+        is_valid = validator("course").is_valid(settings)
+        try:
+            assignment.load_course(tmp_path)
+        except AuthorError as error:
+            assert not is_valid or all(BEYOND_A_SCHEMA.search(each.text) for each in error.problems), settings
+        else:
+            assert is_valid, settings
+            accepted += 1
+    assert accepted
+
+
+def test_the_course_schema_and_its_table_have_the_readers_keys():
+    properties = SCHEMAS["course.schema.json"]["properties"]
+    assert set(properties) == set(COURSE_VALUES) == set(COURSE_KEYS)
+    category = properties["categories"]["additionalProperties"]
+    assert set(category["properties"]) == set(CATEGORY_VALUES) == set(CATEGORY_KEYS)
+
+
 def test_the_schemas_are_well_formed():
+    Draft7Validator.check_schema(SCHEMAS["course.schema.json"])
     Draft7Validator.check_schema(HEAD.schema)
     Draft7Validator.check_schema(BODY.schema)
 
