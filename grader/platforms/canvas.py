@@ -1,24 +1,22 @@
-"""Canvas: the names in its download of submissions, and its gradebook's CSV."""
+"""Canvas: the names in its download of submissions, and the students in its exported gradebook."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from grader.model.attempts import Attempt
 from grader.model.grouping import group_pairs
-from grader.model.normalization import compact_name, normalize_heading, normalize_id, normalize_text
+from grader.model.normalization import compact_name, normalize_id
 from grader.model.people import Person, RosterEntry
 from grader.model.scheme import Scheme
-from grader.model.text import clip
-from grader.platforms import grade_sheets
-from grader.platforms.grade_sheets import Upload, UploadGrade
+from grader.platforms import canvas_feedback, canvas_sheets
+from grader.platforms.feedback import FeedbackLayout, Recipient
+from grader.platforms.grade_sheets import TermColumn, TermGrades, Upload, UploadGrade
 from grader.platforms.protocol import GradebookPlatform
 from grader.sheets.columns import RosterColumns
 from grader.sheets.sheet import Sheet
-from grader.sheets.writer import encode_csv, escape_formula, points_cell
 from grader.submission.paths import ARCHIVE_SUFFIXES, is_source
 
 _ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<user>[A-Za-z0-9]+)_(?P<number>\d+)_(?P<file>.+)")
@@ -29,21 +27,6 @@ _CLASH_SUFFIX = re.compile(
     r"(?<=.)-(\d{1,2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(\.[A-Za-z][A-Za-z0-9]*)*\.[^.]+$|$)"
 )
 _MAX_SEARCH_BYTES = 2**20  # that are searched in each file for the name of another
-
-_FULL_SHEET = "canvas.csv"
-_UPLOAD_SHEET = "canvas-upload.csv"
-# In the order that the importer requires.
-_IDENTIFYING = (
-    "student",
-    "lastname",
-    "firstname",
-    "id",
-    "sis user id",
-    "sis login id",
-    "integration id",
-    "root account",
-    "section",
-)
 
 
 @dataclass(frozen=True)
@@ -60,7 +43,7 @@ class Canvas(GradebookPlatform):
     name = "Canvas"
     has_private_ids = False
     has_late_policy = True
-    sheet_names = (_FULL_SHEET, _UPLOAD_SHEET)
+    sheet_names = (canvas_sheets.FULL_SHEET, canvas_sheets.UPLOAD_SHEET)
 
     def recognizes(self, entry: Path) -> bool:
         """Whether the entry is a file with a name like `leeann_123_456_main.py`."""
@@ -83,7 +66,7 @@ class Canvas(GradebookPlatform):
             name = attachments[-1].user_name
             owner = Person(f"{name}_{user}", name, (user,))
             late = any(attachment.late for attachment in attachments)
-            attempts.append(Attempt((owner,), _name_parts(attachments), late=late))
+            attempts.append(Attempt((owner,), _name_parts(attachments), late=late, serial=attachments[-1].number))
         return attempts
 
     def is_sheet(self, headings: list[str], rows: list[list[str]]) -> bool:
@@ -109,52 +92,19 @@ class Canvas(GradebookPlatform):
 
     def fill_sheet(self, sheet: Sheet, heading: str | None, scheme: Scheme, grades: Sequence[UploadGrade]) -> Upload:
         """Enter the grades into the exported gradebook. Return it whole, and cut down to what must be uploaded."""
-        warnings: list[str] = []
-        maximum_rows = {
-            where.line - 1: row for where, row in sheet.body() if "points possible" in map(normalize_text, row)
-        }
-        column = _grade_column(sheet, heading, scheme)
-        if column is None:
-            warnings.append(
-                f"The sheet has no column `{scheme.title}`, so Canvas will make a new assignment. "
-                "--column names another."
-            )
-            column = len(sheet.headings)
-            sheet = deepcopy(sheet)
-            sheet.header.append(escape_formula(scheme.title))
-            cells = dict.fromkeys(maximum_rows, scheme.points)
-        else:
-            for row in maximum_rows.values():
-                grade_sheets.check_maximum(row[column], scheme.points, warnings)
-            cells = {}
-
-        scores = grade_sheets.scores_to_enter(sheet, column, grades, warnings)
-        cells |= {member.row: score for member, score in scores.items()}
-        full = grade_sheets.with_scores(sheet, column, cells, grade_sheets.guess_decimal_mark(sheet))
-        sheets = {_FULL_SHEET: full.to_csv(), _UPLOAD_SHEET: _only_changes(full, column, cells).to_csv()}
-        return Upload(sheets, tuple(warnings), _UPLOAD_SHEET, len(scores))
+        return canvas_sheets.fill_sheet(sheet, heading, scheme, grades)
 
     def new_sheet(self, title: str, grades: Sequence[UploadGrade]) -> Upload:
         """Build a sheet that Canvas can import, with a row for each student whose Canvas id is known."""
-        headings = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", escape_formula(title)]
-        rows = []
-        unknown = []
-        roster_has_canvas_ids = _roster_has_canvas_ids(grades)
-        for grade in grades:
-            person = grade.person
-            is_partner = grade.member is not None and person is grade.member.person
-            if _is_uploader(person) or (is_partner and roster_has_canvas_ids and person.has_numeric_id):
-                rows.append([escape_formula(person.name), person.ids[0], "", "", "", points_cell(grade.score)])
-            else:
-                unknown.append(person.key)
+        return canvas_sheets.new_sheet(title, grades)
 
-        warnings = []
-        if unknown:
-            names = clip(", ".join(unknown), 200)
-            warnings.append(f"{_UPLOAD_SHEET} leaves out those whose Canvas id is not known: {names}")
-        graded = [row for row in rows if row[-1]]
-        sheets = {_FULL_SHEET: encode_csv([headings, *rows]), _UPLOAD_SHEET: encode_csv([headings, *graded])}
-        return Upload(sheets, tuple(warnings), _UPLOAD_SHEET, len(graded))
+    def term_sheet(self, sheet: Sheet | None, columns: Sequence[TermColumn], grades: Sequence[TermGrades]) -> Upload:
+        """Build one sheet of the term's final grades, under the exported gradebook's headings if there is one."""
+        return canvas_sheets.term_sheet(sheet, columns, grades)
+
+    def feedback_layout(self, recipients: Sequence[Recipient], sheet: Sheet | None) -> FeedbackLayout:
+        """Name each page after a file that the student handed in, as "Re-upload submissions" requires."""
+        return canvas_feedback.lay_out(recipients, has_canvas_names=sheet is not None)
 
 
 def _parse_attachment(entry: Path, known_ids: Collection[str]) -> _Attachment | None:
@@ -224,43 +174,3 @@ def _is_mentioned(name: str, files: dict[str, Path]) -> bool:
                 if name.encode(errors="replace") in file.read(_MAX_SEARCH_BYTES):
                     return True
     return False
-
-
-def _grade_column(sheet: Sheet, heading: str | None, scheme: Scheme) -> int | None:
-    """Return the index of the column with this heading, or else the assignment's; None if one must be added."""
-    wanted = set(map(normalize_heading, [heading] if heading else [scheme.title, scheme.id]))
-    found = []
-    for index, title in enumerate(sheet.headings):
-        without_id = re.sub(r" \(\d+\)$", "", title)
-        if title not in _IDENTIFYING and (title in wanted or without_id in wanted):
-            found.append(index)
-    if len(found) > 1 or (heading and not found):
-        raise grade_sheets.unclear_column_error(sheet, heading or scheme.title)
-    return found[0] if found else None
-
-
-def _only_changes(sheet: Sheet, column: int, changed_rows: Collection[int]) -> Sheet:
-    """Cut the sheet down to the cells that we filled in, and those that say whose they are.
-
-    The importer takes any cell that differs from the live gradebook, even an empty one, for a change.
-    """
-    headings = sheet.headings
-    identifying = [headings.index(title) for title in _IDENTIFYING if title in headings]
-    rows = [[sheet.header[index] for index in [*identifying, column]]]
-    for row_index in sorted(changed_rows):
-        row = list(sheet.rows[row_index])
-        row[headings.index("id")] = normalize_id(row[headings.index("id")])
-        rows.append([*(escape_formula(row[index]) for index in identifying), row[column]])
-    delimiter = ";" if sheet.delimiter == ";" else ","  # The importer knows no others.
-    return replace(sheet, rows=rows, header_index=0, delimiter=delimiter)
-
-
-def _is_uploader(person: Person) -> bool:
-    """Whether the person's id comes from a file that Canvas named, outside anonymous grading."""
-    return person.has_numeric_id and person.key == f"{person.name}_{person.ids[0]}" and person.name != "anon"
-
-
-def _roster_has_canvas_ids(grades: Sequence[UploadGrade]) -> bool:
-    """Whether the roster's first id is Canvas's. The importer would take any other number for somebody else's."""
-    pairs = [(grade.person, grade.member.person) for grade in grades if grade.member and _is_uploader(grade.person)]
-    return bool(pairs) and all(uploader.ids[:1] == listed.ids[:1] for uploader, listed in pairs)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from grader.model.errors import UsageError, suggest
 from grader.model.people import Person, RosterEntry
-from grader.model.text import format_points, pluralize
+from grader.model.text import clip, format_points, pluralize
 from grader.sheets.sheet import Sheet, parse_number
 
 
@@ -62,13 +62,24 @@ def unclear_column_error(sheet: Sheet, wanted: str) -> UsageError:
     return UsageError(f"It is not clear which column of {sheet.path} takes the grade. Name it with --column. {advice}")
 
 
-def check_maximum(stated: str, out_of: Fraction, warnings: list[str]) -> None:
-    """Warn if the cell `stated` gives another maximum than the assignment's."""
+def check_maximum(stated: str, out_of: Fraction, warnings: list[str], assignment: str = "") -> None:
+    """Warn if the cell `stated` gives another maximum than the assignment's. Name that if the sheet has several."""
     if parse_number(stated) not in (None, out_of):
+        subject = f"The sheet's maximum for {assignment}" if assignment else "The sheet's maximum"
         warnings.append(
-            f"The sheet's maximum is {stated}, but the grades are out of {format_points(out_of)}. "
-            "Change it before you upload."
+            f"{subject} is {stated}, but the grades are out of {format_points(out_of)}. Change it before you upload."
         )
+
+
+def left_out_warnings(sheet_name: str, description: str, names: Sequence[str]) -> list[str]:
+    """Return one warning that a sheet lacks these students or assignments, or none if there are none."""
+    return [f"{sheet_name} leaves out {description}: {clip(', '.join(names), 200)}"] if names else []
+
+
+def word_in(row: Sequence[str], column: int) -> str:
+    """Return the cell's text if it is a word, like EX for excused, and "" if it is a number or empty."""
+    cell = row[column].strip() if column < len(row) else ""
+    return cell if any(character.isalpha() for character in cell) and parse_number(cell) is None else ""
 
 
 def scores_to_enter(
@@ -79,10 +90,8 @@ def scores_to_enter(
     for grade in grades:
         if grade.member is None or grade.score is None:
             continue
-        row = sheet.rows[grade.member.row]
-        cell = row[column].strip() if column < len(row) else ""
-        if parse_number(cell) is None and any(character.isalpha() for character in cell):
-            warnings.append(f"The cell of {grade.member.person.key} says `{cell}`, so it was left alone.")
+        if word := word_in(sheet.rows[grade.member.row], column):
+            warnings.append(f"The cell of {grade.member.person.key} says `{word}`, so it was left alone.")
         else:
             scores[grade.member] = grade.score
     return scores

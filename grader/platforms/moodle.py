@@ -17,8 +17,9 @@ from grader.model.normalization import compact_name, normalize_heading, normaliz
 from grader.model.people import Person, RosterEntry, WorksheetStatus
 from grader.model.scheme import Scheme
 from grader.model.text import format_points
-from grader.platforms import grade_sheets
-from grader.platforms.grade_sheets import Upload, UploadGrade
+from grader.platforms import grade_sheets, moodle_feedback, moodle_gradebook
+from grader.platforms.feedback import FeedbackLayout, Recipient
+from grader.platforms.grade_sheets import TermColumn, TermGrades, Upload, UploadGrade
 from grader.platforms.protocol import GradebookPlatform
 from grader.sheets.sheet import Sheet, parse_number
 
@@ -165,6 +166,14 @@ class Moodle(GradebookPlatform):
     def new_sheet(self, title: str, grades: Sequence[UploadGrade]) -> Upload:
         """Return no sheet, only advice: Moodle accepts only its own worksheet, with the site's headings and times."""
         return Upload(advice=("For a sheet to upload, give Moodle's grading worksheet, unedited, with --roster.",))
+
+    def term_sheet(self, sheet: Sheet | None, columns: Sequence[TermColumn], grades: Sequence[TermGrades]) -> Upload:
+        """Build a sheet for the gradebook's CSV import. A worksheet is no use there, as it is one assignment's."""
+        return moodle_gradebook.term_sheet(columns, grades)
+
+    def feedback_layout(self, recipients: Sequence[Recipient], sheet: Sheet | None) -> FeedbackLayout:
+        """Put each page into a folder with the student's participant number, unless the work is handed in by teams."""
+        return moodle_feedback.lay_out(recipients, sheet)
 
 
 def _data_rows(sheet: Sheet) -> list[list[str]]:

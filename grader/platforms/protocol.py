@@ -7,7 +7,8 @@ from typing import Protocol
 from grader.model.attempts import Attempt
 from grader.model.people import RosterEntry
 from grader.model.scheme import Scheme
-from grader.platforms.grade_sheets import Upload, UploadGrade
+from grader.platforms.feedback import FeedbackLayout, Recipient
+from grader.platforms.grade_sheets import TermColumn, TermGrades, Upload, UploadGrade
 from grader.sheets.sheet import Sheet
 
 
@@ -28,7 +29,7 @@ class Platform(Protocol):
 
 
 class GradebookPlatform(Platform, Protocol):
-    """A platform that takes grades as a sheet."""
+    """A platform that takes grades as a sheet, and feedback as a zip file."""
 
     has_private_ids: bool  # Its numbers for students mean nothing to any other list.
     has_late_policy: bool  # It can take a penalty of its own off an imported grade.
@@ -51,3 +52,12 @@ class GradebookPlatform(Platform, Protocol):
 
     def new_sheet(self, title: str, grades: Sequence[UploadGrade]) -> Upload:
         """Make a sheet for its download when the teacher gave none, if the platform accepts such a sheet."""
+
+    def term_sheet(self, sheet: Sheet | None, columns: Sequence[TermColumn], grades: Sequence[TermGrades]) -> Upload:
+        """Make one sheet of the term's grades, or none if nothing is final. `sheet` is its own, if it is the roster."""
+
+    def feedback_layout(self, recipients: Sequence[Recipient], sheet: Sheet | None) -> FeedbackLayout:
+        """Say where each page goes in its zip file of feedback. `sheet` is its own, if the class has one.
+
+        Pass the whole class, with those whose pages are held back: the others' uploads show who is in a team.
+        """
