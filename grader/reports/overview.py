@@ -1,7 +1,5 @@
 """A class on one page, for staff."""
 
-import base64
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
@@ -10,10 +8,9 @@ from typing import NamedTuple
 
 from grader.model.result import Part, Result
 from grader.reports import causes
-from grader.reports.html import TEMPLATES, templates
 from grader.reports.mistakes import KnownMistake, find_mistakes
+from grader.reports.staff_pages import histogram, render_page
 
-BINS = 10
 _MAX_MISTAKES = 100
 _MAX_CASES = 2000
 
@@ -50,18 +47,16 @@ def render(overview: ClassOverview) -> str:
     scored = {line.student: line.result for line in overview.lines if line.result and not line.result.withheld}
     scores = [result.score or Fraction(0) for result in scored.values()]
     max_score = max((result.max_score for result in scored.values()), default=Fraction(0))
-    bins = Counter(min(BINS - 1, int(BINS * score / (max_score or 1))) for score in scores)
     found = find_mistakes(scored, overview.known_mistakes)
     failure_counts = _failure_counts(list(scored.values()))
-    script = (TEMPLATES / "overview.js").read_text(encoding="utf-8")
-    page = templates().get_template("overview.html")
-    return page.render(
+    return render_page(
+        "overview.html",
         **overview._asdict(),
         by_key={line.student: line for line in overview.lines},
         scored=len(scored),
         median=median(scores) if scores else None,
         max_score=max_score,
-        bars=[(max_score * index / BINS, max_score * (index + 1) / BINS, bins[index]) for index in range(BINS)],
+        bars=histogram(scores, max_score),
         held=[
             (line, causes.group_held(line.result.held)) for line in overview.lines if line.result and line.result.held
         ],
@@ -70,8 +65,6 @@ def render(overview: ClassOverview) -> str:
         cases=failure_counts.most_common(_MAX_CASES),
         more_cases=max(0, len(failure_counts) - _MAX_CASES),
         times=_cpu_times(overview.lines),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
 
 

@@ -19,9 +19,12 @@ function sort(table, column, sign) {
   for (const heading of headings) heading.removeAttribute("aria-sort");
   headings[column].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
   const text = (row) => row.cells[column].textContent.trim();
-  const number = (row) => parseFloat(text(row) || "-1e9");
+  const number = (row) => {
+    const value = parseFloat(text(row));
+    return Number.isNaN(value) ? -1e9 : value; // The cell is empty, or has a word like "held".
+  };
   const isNumeric = headings[column].classList.contains("number");
-  const order = (a, b) => (isNumeric ? number(a) - number(b) : text(a).localeCompare(text(b)));
+  const order = (a, b) => (isNumeric && number(a) - number(b)) || text(a).localeCompare(text(b));
   table.tBodies[0].append(...[...table.tBodies[0].rows].sort((a, b) => sign * order(a, b)));
   view.orders[table.id] = [column, sign];
 }
