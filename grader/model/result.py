@@ -32,6 +32,11 @@ class Verdict(StrEnum):
         return self.replace("_", " ")
 
 
+# The others wait for staff, and so does their feedback.
+_DECIDED = frozenset(Verdict) - {Verdict.PENDING, Verdict.HELD, Verdict.GRADER_ERROR}
+_REVEALED_VERDICTS = {"none": frozenset[Verdict](), "failed": _DECIDED - {Verdict.PASSED}, "all": _DECIDED}
+
+
 class Part(StrEnum):
     """Which part of the total an entry counts towards."""
 
@@ -161,6 +166,7 @@ class CaseResult:
     is_marked: bool = False  # A person gave its points.
     is_override: bool = False  # It is no case, but makes up the difference to what a person gave its group.
     hold: Hold | None = None  # of a held case, and of a pass whose all-or-nothing group has one
+    is_revealed: bool = False  # It is hidden, but this student's view shows it in full.
 
     def with_evidence(self, items: Sequence[Evidence | Picture]) -> "CaseResult":
         """Return a copy whose evidence and pictures are those among `items`."""
@@ -280,6 +286,8 @@ class Result:
     @property
     def remarks(self) -> list[str]:
         """Sentences to show beside the automatic score, about what it leaves out: hidden cases, marks, penalties."""
+        if self.fixed_total is not None:  # Nothing else counts, or is awaited.
+            return [self._describe_total(self.fixed_total)]
         hidden, by_hand = self.unseen or (ZERO, ZERO)
         if self.manual_score is None:
             by_hand += self.manual_max
@@ -298,22 +306,30 @@ class Result:
             remarks.append("The total is not final: staff have to review a mark.")
         total = self.total
         if total is not None and (remarks or self.part(Part.MANUAL)):
-            remarks.append(f"Total: {format_points(total)} / {format_points(self.max_score + self.manual_max)}.")
+            remarks.append(self._describe_total(total))
         return remarks
 
-    def for_student(self) -> "Result":
+    def _describe_total(self, total: Fraction) -> str:
+        return f"Total: {format_points(total)} / {format_points(self.max_score + self.manual_max)}."
+
+    def for_student(self, reveal: str = "none") -> "Result":
         """Return the student's view, in which a hidden case has only its group, verdict, score and hint.
 
+        With `reveal`, the `failed` hidden cases or `all` of them keep their names and feedback.
         Staff notes and evidence are left out. So is why a case is held, as that would show how to get past the audit.
         """
+        revealed = _REVEALED_VERDICTS[reveal]
         seen: dict[str, int] = {}
         cases = []
         for case in self.cases:
             if case.hidden:
                 seen[case.group] = number = seen.get(case.group, 0) + 1
-                # Why a submission cannot be run is known before any case is.
-                feedback = case.feedback if case.verdict is Verdict.NOT_BUILT else Feedback()
-                case = replace(case, name=f"hidden case {number}", feedback=feedback, cpu_seconds=None)
+                is_revealed = case.verdict in revealed and not case.is_marked and not case.is_override
+                case = replace(case, cpu_seconds=None, is_revealed=is_revealed)
+                if not is_revealed:
+                    # Why a submission cannot be run is known before any case is.
+                    feedback = case.feedback if case.verdict is Verdict.NOT_BUILT else Feedback()
+                    case = replace(case, name=f"hidden case {number}", feedback=feedback)
             if case.is_held:
                 case = replace(case, feedback=HELD_FOR_STUDENT, hint="")
             cases.append(replace(case, evidence=(), pictures=()))

@@ -118,6 +118,15 @@ def group_held(cases: Iterable[CaseResult]) -> list[FailureGroup]:
     return [FailureGroup(each) for each in by_reason.values()]
 
 
+def group_revealed(cases: Iterable[CaseResult]) -> dict[str, list[list[CaseResult]]]:
+    """Return the revealed cases by group, failures first. Those with the very same feedback share a list."""
+    found = {}
+    for name, members in by_group(case for case in cases if case.is_revealed).items():
+        members = sorted(members, key=lambda case: case.verdict is Verdict.PASSED)
+        found[name] = list(group_pairs(((case.verdict, case.message), case) for case in members).values())
+    return found
+
+
 def _cause_key(case: CaseResult) -> object:
     """Return a key that is equal for failed cases which probably have the same cause."""
     feedback = case.feedback

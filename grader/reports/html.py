@@ -66,7 +66,8 @@ def render(result: Result, staff: StaffHeader | None = None) -> str:
         causes.group_failures(result) if staff else _failures_without_overridden(result)
     )
     shown = failures if staff else failures[:MAX_FAILURES]
-    held = causes.group_held(result.cases)
+    # Once the total is fixed, the student waits for nothing.
+    held = causes.group_held(result.cases) if result.for_staff or result.fixed_total is None else []
     marked: set[Location] = set()
     for failure in (*failures, *held):
         marked.update(markup.referenced_lines(failure.cases[0].feedback, result.sources))
@@ -77,9 +78,10 @@ def render(result: Result, staff: StaffHeader | None = None) -> str:
         staff=staff,
         failures=shown,
         held=held,
+        revealed=causes.group_revealed(result.cases),
         more=len(failures) - len(shown),
         overridden={case.group for case in result.cases if case.is_override},
-        groups=groups.group_rows(result),
+        groups=list(groups.group_rows(result)),
         sources={name: _listing(name, text, marked, comments) for name, text in result.sources.items()},
         moved=[each for each in comments if not matches_source(each, result.sources.get(each.file))],
     )
