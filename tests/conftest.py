@@ -25,7 +25,9 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # A run that names no test has only these. Any other file is slow until it is listed here.
 QUICK = (
     "tests/assignment/test_bundle_data.py",
+    "tests/assignment/test_course.py",
     "tests/assignment/test_errors.py",
+    "tests/authoring/test_inheritance.py",
     "tests/authoring/test_leaks.py",
     "tests/authoring/test_suite_leaks.py",
     "tests/authoring/test_importers.py::test_layouts",
@@ -52,6 +54,7 @@ QUICK = (
     "tests/intake/",
     "tests/platforms/",
     "tests/reports/test_held.py",
+    "tests/reports/test_reveal.py",
     "tests/submission/test_limits.py",
     "tests/gradebook/test_anchors.py",
     "tests/sheets/test_dates.py",

@@ -15,9 +15,9 @@ def bundled_course() -> Path:
 
 
 def list_assignments() -> dict[str, Path]:
-    """Return assignments' folders by id: those of the course in the working folder, then the other bundled ones."""
+    """Return assignments' folders by id: those of the working folder's course, then the other bundled ones."""
     found: dict[str, Path] = {}
-    for course in (Path.cwd(), bundled_course()):
+    for course in (Path(os.path.abspath(find_course(Path()) or Path())), bundled_course()):
         for name, folder in assignments_in(course).items():
             found.setdefault(name, folder)
     return found

@@ -27,3 +27,8 @@ def read_defaults(assignment_folder: Path, problems: Problems) -> Defaults | Non
         report_misnamed_files(course, [COURSE_FILE], problems)
         return None
     return parse_defaults(read_course_fields(course, problems), problems)
+
+
+def course_keys(course: Path) -> set[str]:
+    """Return the keys that the course.yaml in a folder has; none if it is missing or cannot be read."""
+    return set(read_course_fields(course, Problems()))

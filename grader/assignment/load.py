@@ -12,7 +12,7 @@ from grader.assignment.course_file import read_defaults
 from grader.assignment.entries import parse_entries
 from grader.assignment.files import parse_data_files, parse_provided
 from grader.assignment.groups import parse_groups
-from grader.assignment.policy import parse_policy
+from grader.assignment.policy import list_inherited, parse_policy
 from grader.assignment.settings_file import read_fields, report_misnamed_files
 from grader.groups.context import ParseContext
 from grader.groups.kind import LoadedAssignment, LoadedGroup
@@ -78,6 +78,8 @@ def _parse_assignment(folder: Path, fields: dict[str, Node], problems: Problems)
         with problems.collect():
             api, invalid_names = parse_api(fields["api"], problems)
     bundled = bundle_data.read(folder)
+    defaults = read_defaults(folder, problems)
+    policy = parse_policy(fields, defaults, problems)
     assignment: LoadedAssignment = Assignment(
         id=bundled.id if bundled else folder.resolve().name,
         folder=folder.resolve(),
@@ -85,7 +87,8 @@ def _parse_assignment(folder: Path, fields: dict[str, Node], problems: Problems)
         limits=parse_limits(fields.get("limits"), Limits(), problems),
         groups=(),
         bundle_data=bundled,
-        policy=parse_policy(fields, read_defaults(folder, problems), problems),
+        policy=policy,
+        inherited=list_inherited(fields, defaults, policy),
         **_parse_settings(folder, fields, api, invalid_names, problems),
     )
 

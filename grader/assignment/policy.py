@@ -26,12 +26,28 @@ class Defaults(NamedTuple):
     """What a course's assignments inherit from course.yaml."""
 
     policy: Policy
-    late: Mapping[str, Node]  # the keys of `late` that the course gives
+    given: Mapping[str, Node]  # by key, with the keys of `late` in its place
 
 
 def parse_defaults(fields: dict[str, Node], problems: Problems) -> Defaults:
     """Parse the `INHERITED_KEYS` of course.yaml. Errors go into `problems`."""
-    return Defaults(_parse_inherited_keys(fields, None, problems), peek_fields(fields.get("late")))
+    return Defaults(_parse_inherited_keys(fields, None, problems), _flatten(fields))
+
+
+def _flatten(fields: dict[str, Node]) -> dict[str, Node]:
+    """Return the values of the `INHERITED_KEYS` among `fields`, with the keys of `late` in its place."""
+    return {key: fields[key] for key in ("timezone", "reveal") if key in fields} | peek_fields(fields.get("late"))
+
+
+def list_inherited(fields: dict[str, Node], defaults: Defaults | None, policy: Policy) -> dict[str, str]:
+    """Return the values that an assignment's `policy` has from its course, as YAML text by key."""
+    unused = set(_flatten(fields))
+    if not policy.free_days:
+        unused.add("free_days")
+    if "due" not in fields and not policy.has_late_rules:
+        unused.add("timezone")
+    given = defaults.given if defaults else {}
+    return {key: "".join(str(node.value).split()) for key, node in given.items() if key not in unused}
 
 
 def parse_policy(fields: dict[str, Node], defaults: Defaults | None, problems: Problems) -> Policy:
@@ -93,7 +109,7 @@ def _parse_late(node: Node, policy: Policy, defaults: Defaults | None, problems:
                 case "free_days":
                     policy = policy._replace(free_days=_parse_free_days(value, defaults))
 
-    keys = {*given, *(defaults.late if defaults else ())}
+    keys = {*given, *(defaults.given if defaults else ())}
     if "penalty" not in keys:
         if "closes" not in keys:
             raise node.error("`late` needs a `penalty`, like {penalty: 10%, per: 1d}, or `closes`, like {closes: 2d}.")

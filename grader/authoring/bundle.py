@@ -12,6 +12,7 @@ from grader import assignment as assignments
 from grader import submission as submissions
 from grader.assignment import bundle_data
 from grader.authoring.files import copy_folder, write_files, write_provided
+from grader.authoring.inheritance import with_inherited
 from grader.authoring.leaks import find_leaks
 from grader.engine import Grader, Plan
 from grader.engine.options import VERDICTS_ONLY
@@ -100,9 +101,10 @@ def _copy_cases(assignment: Assignment, needed: list[str], cases: Path) -> None:
         if not (source / name).is_file():
             raise UsageError(f"There is nothing to hand out without {source / name}.")
         write_files({name: (source / name).read_bytes()}, cases)
-    for name in _YAML_FILES:
-        text = yaml_without_comments(decode((source / name).read_bytes()))
-        (cases / name).write_text(without_hidden_build(text) if name == "assignment.yaml" else text, encoding="utf-8")
+    settings, public = (yaml_without_comments(decode((source / name).read_bytes())) for name in _YAML_FILES)
+    inherited = {key: value for key, value in assignment.inherited.items() if key != "reveal"}
+    settings = with_inherited(without_hidden_build(settings), inherited)
+    write_files({"assignment.yaml": settings, "public.yaml": public}, cases)
 
 
 def _hide_from_pytest(names: set[str], cases: Path) -> None:

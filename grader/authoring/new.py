@@ -3,9 +3,14 @@
 import re
 from pathlib import Path
 
+from grader.assignment.course_file import course_keys
+from grader.assignment.policy import LATE_KEYS
 from grader.authoring.files import copy_folder
+from grader.authoring.inheritance import with_inherited
 from grader.model.assignment import Assignment
+from grader.model.course import COURSE_FILE
 from grader.model.errors import UsageError
+from grader.model.text import decode
 
 PARTS = ("testcases", "reference", "student_template")
 _SCHEMAS = Path(__file__).parents[1] / "assignment" / "schema"
@@ -23,8 +28,24 @@ def create(course: Path, name: str, original: Assignment | None) -> list[Path]:
     for source, target in zip(sources, targets, strict=True):
         if source.is_dir():
             copy_folder(source, target)
+    if original and (carried := carried_settings(course, original)):
+        file = targets[0] / "assignment.yaml"
+        file.write_bytes(with_inherited(decode(file.read_bytes()), carried).encode())
     add_schemas(course, targets[0])
     return [target for target in targets if target.exists()]
+
+
+def carried_settings(course: Path, original: Assignment) -> dict[str, str]:
+    """Return what `original` inherits from its own course, and a copy would not get from this one."""
+    if not (course / COURSE_FILE).exists():
+        return dict(original.inherited)
+    given = course_keys(course)
+    return {
+        key: value
+        for key, value in original.inherited.items()
+        # Only a course can have a bank for its assignments.
+        if ("late" if key in LATE_KEYS else key) not in given and key != "free_days"
+    }
 
 
 def free_folders(course: Path, name: str) -> list[Path]:
@@ -37,9 +58,14 @@ def free_folders(course: Path, name: str) -> list[Path]:
     return targets
 
 
+def copy_schemas(course: Path) -> None:
+    """Put this version's schemas into the course's `.schema`."""
+    copy_folder(_SCHEMAS, course / ".schema")
+
+
 def add_schemas(course: Path, folder: Path) -> None:
     """Put the schemas into the course, and name them in the YAML files of an assignment's folder."""
-    copy_folder(_SCHEMAS, course / ".schema")
+    copy_schemas(course)
     for file in folder.glob("*.yaml"):
         if file.stem not in ("assignment", "public", "hidden"):  # It is some test's data.
             continue

@@ -6,11 +6,13 @@ import json
 import re
 import tarfile
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from importlib import import_module, metadata, resources
 from pathlib import Path, PurePosixPath
 
+from grader.assignment.course_file import course_keys
+from grader.authoring.inheritance import with_inherited
 from grader.authoring.setup_script import Requirements, render_script
 from grader.engine import Plan
 from grader.engine.batch.runner import course_files
@@ -22,6 +24,7 @@ from grader.languages.registry import ENTRY_POINT_GROUP, language_plugins
 from grader.model.assignment import Assignment
 from grader.model.errors import AuthorError, Problem, UsageError
 from grader.model.policy import Policy
+from grader.model.text import decode
 from grader.storage.digests import grader_files
 from grader.storage.files import atomic_write
 from grader.storage.folders import read_course_files
@@ -58,8 +61,12 @@ def bundle_files(assignment: LoadedAssignment, settings: BundleSettings) -> dict
     library |= _time_zone(assignment.policy.timezone)
     for entry in assignment.entries:
         library |= language_of(entry).files_for_platforms(assignment)
+    course = course_files(assignment)
+    if assignment.inherited:
+        path = f"testcases/{assignment.id}/assignment.yaml"
+        course[path] = with_inherited(decode(course[path]), assignment.inherited).encode()
     return {
-        **{f"course/{name}": data for name, data in course_files(assignment).items()},
+        **{f"course/{name}": data for name, data in course.items()},
         **{f"lib/{name}": data for name, data in library.items()},
         "settings.json": json.dumps(asdict(settings)).encode(),
     }
@@ -86,14 +93,42 @@ def _time_zone(name: str) -> dict[str, bytes]:
     return files | {f"tzdata/{path}": resources.files("tzdata").joinpath(*path.parts).read_bytes()}
 
 
-def policy_warnings(target: str, policy: Policy) -> list[str]:
-    """Return a warning if the platform cannot apply the policy as it is written."""
-    if target == "autolab" and policy.keys:
+def policy_warnings(target: str, policy: Policy, course: Path | None = None) -> list[str]:
+    """Return a warning for each part of the policy, or of the `course`, that the platform cannot apply."""
+    if target == "autolab":
+        warnings = list(_autolab_warnings(policy))
+    elif target == "gradescope":
+        warnings = list(_gradescope_warnings(policy))
+    else:
+        return []
+    if course and "exceptions" in course_keys(course):
+        warnings.append(
+            f"A bundle does not know the course's `exceptions`. Give extensions in {target.title()} too; "
+            "`grader class` on the download applies all of them."
+        )
+    return warnings
+
+
+def _autolab_warnings(policy: Policy) -> Iterator[str]:
+    if policy.keys:
         keys = ", ".join(policy.keys)
-        return [f"Autolab gives the grader no history, so a bundle cannot apply {keys}. Set that in Autolab."]
-    if target == "gradescope" and policy.counts_days and not policy.timezone:
-        return ["Without `timezone`, a late day is 24 hours on Gradescope, even when the clocks change. Add it."]
-    return []
+        yield f"Autolab gives the grader no history, so a bundle cannot apply {keys}. Set that in Autolab."
+    if policy.closes is not None:
+        yield "A bundle grades work that comes after `closes` too. Set the assessment's end date in Autolab."
+    if policy.reveal != "none":
+        yield "Autolab shows all output at once, so a bundle ignores `reveal`. Use `grader release` for that."
+
+
+def _gradescope_warnings(policy: Policy) -> Iterator[str]:
+    if policy.counts_days and not policy.timezone:
+        yield "Without `timezone`, a late day is 24 hours on Gradescope, even when the clocks change. Add it."
+    if policy.free_days:
+        yield (
+            "A bundle does not know how many `free_days` a student has left, so Gradescope's scores have no late "
+            "penalty. `grader class` on the export applies it."
+        )
+    if policy.reveal != "none" and policy.hidden_results == "hidden":
+        yield "`reveal` has no effect on Gradescope, as the results of hidden cases are never shown there."
 
 
 def check_held_back(plan: Plan) -> None:

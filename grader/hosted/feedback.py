@@ -24,3 +24,12 @@ def failures_text(result: Result) -> str:
     failures = [*causes.group_held(result.held)[:_MAX_FAILURES], *failed]
     paragraphs = [f"{failure.title}\n{failure.message}".strip() for failure in failures]
     return escape_controls("\n\n".join(paragraphs))
+
+
+def revealed_text(result: Result) -> dict[str, str]:
+    """Return, for each group, the names and messages of all its revealed cases as paragraphs of plain text."""
+    texts = {}
+    for group, lists in causes.group_revealed(markup.with_quotes(result).cases).items():
+        paragraphs = [[*(f"{case.name}: {case.verdict.words}" for case in cases), cases[0].message] for cases in lists]
+        texts[group] = escape_controls("\n\n".join("\n".join(filter(None, lines)) for lines in paragraphs))
+    return texts

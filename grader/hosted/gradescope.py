@@ -11,22 +11,27 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from grader import submission as submissions
-from grader.hosted.feedback import failures_text, held_banner
+from grader.hosted.feedback import failures_text, held_banner, revealed_text
 from grader.hosted.job import HostedJob
 from grader.model import holds
 from grader.model.policy import Policy
 from grader.model.result import ZERO, CaseResult, Result, Verdict, sum_max_scores, sum_scores
-from grader.model.text import clip, escape_controls, format_points
+from grader.model.text import clip, escape_controls, format_points, pluralize
 from grader.platforms.gradescope import DUE_KEY, EARLY_DUE_KEY, SCORE_KEY, parse_time, time_under
 from grader.reports import causes, markup
 from grader.storage.files import atomic_write
 
 _MAX_GROUP_OUTPUT = 20_000  # characters for each group
 _MAX_STAFF_OUTPUT = 200_000
+_MAX_REVEALED_OUTPUT = 200_000  # for each group
 _WHEN_VISIBLE = {
     "after_due_date": "You will see the results of the hidden cases after the due date.",
     "after_published": "You will see the results of the hidden cases when grades are published.",
     "hidden": "The results of the hidden cases are not shown.",
+}
+_WHEN_REVEALED = {
+    "failed": "You will see any hidden cases that failed in full when grades are published.",
+    "all": "You will see the hidden cases in full when grades are published.",
 }
 
 
@@ -34,13 +39,16 @@ class GradescopeHost:
     hides_stderr = True
 
     def run(self, job: HostedJob, root: Path) -> int:
-        """Grade the submission under `root`, unless no attempt is left, and write `results.json`."""
+        """Grade the submission under `root`, unless it is too late or no attempt is left, and write `results.json`."""
         (root / "results").mkdir(exist_ok=True)
         for name in ("source", "results", "submission"):
             (root / name).chmod(0o700)  # Student code may run as another user.
 
         policy = job.assignment.policy
         history = SubmissionHistory.read(json.loads((root / "submission_metadata.json").read_bytes()), policy)
+        if history.is_too_late(policy):
+            _write_results(root, too_late(history, policy))
+            return 0
         if policy.attempts and len(history.scores) >= policy.attempts:
             _write_results(root, over_the_limit(history, policy))
             return 0
@@ -50,12 +58,12 @@ class GradescopeHost:
 
         def report(result: Result) -> None:
             """Write `results.json` for the result, with the late penalty taken off."""
-            result = replace(result, late_penalty=late_penalty)
+            result = replace(result, late_penalty=late_penalty, notes=(*history.late_notes(policy), *result.notes))
             fields = build_results(result, history.scores, policy, history.due)
             _write_results(root, fields | {"execution_time": round(time.monotonic() - started)})
 
         # Gradescope reads the last results that were written even if the autograder crashes.
-        job.grade(submissions.read(root / "submission"), report, checkpoint=report)
+        job.grade(submissions.read(root / "submission"), report, checkpoint=report, reveal=policy.reveal)
         return 0
 
     def report_failure(self, message: str, root: Path) -> int:
@@ -102,8 +110,25 @@ class SubmissionHistory:
         return cls(parse_time(metadata["created_at"]), _latest_due_date(metadata, policy), tuple(scores))
 
     def late_penalty(self, policy: Policy, max_score: Fraction) -> Fraction:
-        """Return the policy's penalty for this submission, counted from its submitters' own due date."""
-        return policy._replace(due=self.due).penalty(self.time, max_score)
+        """Return the policy's penalty for this submission, counted from its submitters' own due date.
+
+        With free days it is 0, as only the gradebook knows how many a student has left.
+        """
+        return ZERO if policy.free_days else policy._replace(due=self.due).penalty(self.time, max_score)
+
+    def late_notes(self, policy: Policy) -> list[str]:
+        """Return what to tell a student who is late, and whose penalty is left to the gradebook."""
+        days = policy._replace(due=self.due).days_late(self.time)
+        if not days or not policy.free_days:
+            return []
+        return [
+            f"This is {pluralize(days, 'day')} late. This score has no late penalty yet: staff settle your free late "
+            "days, and take off a penalty for any time that those do not cover."
+        ]
+
+    def is_too_late(self, policy: Policy) -> bool:
+        """Return whether the assignment had closed for its submitters."""
+        return policy._replace(due=self.due).is_closed(self.time)
 
 
 def _latest_due_date(metadata: Mapping[str, Any], policy: Policy) -> datetime | None:
@@ -121,13 +146,23 @@ def _latest_due_date(metadata: Mapping[str, Any], policy: Policy) -> datetime | 
 def build_results(
     result: Result, earlier_scores: tuple[AttemptScore, ...], policy: Policy, due: datetime | None = None
 ) -> dict[str, object]:
-    """Return the fields of `results.json` for the student's view of a result. Each group is one test."""
+    """Return the fields of `results.json` for the student's view of a result. Each group is one test.
+
+    Revealed cases are shown in full only in further tests, which have no points and wait until grades are published.
+    """
+    will_reveal = (
+        policy.reveal != "none" and policy.hidden_results != "hidden" and any(case.hidden for case in result.cases)
+    )
+    revealed_tests = _revealed_tests(result) if will_reveal else []
+    result = replace(result.for_student(), staff_notes=result.staff_notes)
+
     automatic = [case for case in result.cases if not case.is_pending]
     deferred = [case for case in automatic if case.hidden and policy.hidden_results != "visible"]
     shown = [case for case in automatic if not (deferred and case.hidden)]
     tests = [_group_test(group, cases, result, "visible") for group, cases in causes.by_group(shown).items()]
     for group, cases in causes.by_group(deferred).items():
         tests.append(_group_test(f"{group} (hidden cases)", cases, result, policy.hidden_results))
+    tests += revealed_tests
 
     scores = (*earlier_scores, AttemptScore.from_result(result))
     tests += _held_attempt_tests([number for number in _held_attempts(scores, policy) if number < len(scores)], policy)
@@ -139,7 +174,12 @@ def build_results(
     if deferred:  # Gradescope then hides the score too.
         remarks = [f"Late penalty: {format_points(result.late_penalty)}."] if result.late_penalty else []
         remarks.append(_WHEN_VISIBLE[policy.hidden_results])
-    lines = [*map(markup.backticks_to_quotes, result.for_student().notes), *remarks]
+    lines = [*map(markup.backticks_to_quotes, result.notes), *remarks]
+    if will_reveal:
+        if not deferred:  # The tests that wait make Gradescope hide the score.
+            score = f"{format_points(result.provisional_total)} / {format_points(result.max_score)}"
+            lines.append(f"Score of this attempt: {score}.")
+        lines.append(_WHEN_REVEALED[policy.reveal])
     if policy.attempts:
         lines.insert(0, f"This is attempt {len(earlier_scores) + 1} of {policy.attempts}.")
     return {
@@ -151,11 +191,22 @@ def build_results(
 
 
 def over_the_limit(history: SubmissionHistory, policy: Policy) -> dict[str, object]:
-    """Return the fields of `results.json` for an attempt that is not graded."""
-    text = f"This is not graded: you have no attempt left. The limit is {policy.attempts}."
+    """Return the fields of `results.json` for an attempt beyond the number that is allowed."""
+    reason = f"you have no attempt left. The limit is {policy.attempts}. The {policy.counts} of them counts."
+    return _not_graded(reason, history, policy)
+
+
+def too_late(history: SubmissionHistory, policy: Policy) -> dict[str, object]:
+    """Return the fields of `results.json` for an attempt that was made after the assignment closed."""
+    stands = " Your earlier score stands." if history.scores else ""
+    return _not_graded(f"it was handed in after the assignment closed.{stands}", history, policy)
+
+
+def _not_graded(reason: str, history: SubmissionHistory, policy: Policy) -> dict[str, object]:
+    """Return the fields of `results.json` for an attempt that is not graded. The earlier attempts' score stands."""
     return {
         "score": _counted_score(history.scores, policy),
-        "output": f"{text} The {policy.counts} of them counts.",
+        "output": f"This is not graded: {reason}",
         "tests": _held_attempt_tests(_held_attempts(history.scores, policy), policy),
         "extra_data": _due_extra_data(history.due, policy),
     }
@@ -182,6 +233,21 @@ def _group_test(name: str, cases: list[CaseResult], result: Result, visibility: 
     }
 
 
+def _revealed_tests(result: Result) -> list[dict[str, object]]:
+    """Return a test without points for each group that has revealed cases."""
+    failing = {case.group for case in result.cases if case.is_revealed and case.verdict is not Verdict.PASSED}
+    return [
+        {
+            "name": f"{group} (hidden cases in full)",
+            "status": "failed" if group in failing else "passed",
+            "output": clip(text, _MAX_REVEALED_OUTPUT),
+            "output_format": "text",
+            "visibility": "after_published",  # After the due date, a student with an extension may still be working.
+        }
+        for group, text in revealed_text(result).items()
+    ]
+
+
 def _held_attempt_tests(numbers: list[int], policy: Policy) -> list[dict[str, object]]:
     """Return a test without points for each of these earlier attempts, which says that it is still held."""
     return [
@@ -197,8 +263,8 @@ def _held_attempt_tests(numbers: list[int], policy: Policy) -> list[dict[str, ob
 
 
 def _counted_score(scores: tuple[AttemptScore, ...], policy: Policy) -> float:
-    """Return the score of the attempt that counts under the policy: the first, the last or the best."""
-    return max(score.points for score in policy.counted(scores))
+    """Return the score of the attempt that counts under the policy: the first, the last or the best; else 0."""
+    return max((score.points for score in policy.counted(scores)), default=0)
 
 
 def _held_attempts(scores: tuple[AttemptScore, ...], policy: Policy) -> list[int]:

@@ -57,15 +57,18 @@ class HostedJob:
     started: float  # by `time.monotonic`
     fail: Callable[[Exception], int]  # Reports a failure of the grader, and returns the exit status.
 
-    def grade(self, submission: Submission, report: Report, checkpoint: Report | None = None) -> None:
+    def grade(
+        self, submission: Submission, report: Report, checkpoint: Report | None = None, reveal: str = "none"
+    ) -> None:
         """Grade the submission, and `report` the student's view of its result before the time limit.
 
-        `checkpoint` is given the result so far as cases end. Raise `GraderError` if there is no result to report.
+        `checkpoint` is given the result so far as cases end. `reveal` says which hidden cases those views have in full.
+        Raise `GraderError` if there is no result to report.
         """
         user = _NOBODY if sys.platform != "win32" and os.geteuid() == 0 else None
         margin = safety_margin(self.settings.time_limit)
         stop_at = self.started + self.settings.time_limit - margin
-        progress = _PartialResults(checkpoint)
+        progress = _PartialResults(checkpoint, reveal)
         stdout = sys.stdout
 
         def abandon() -> None:
@@ -93,7 +96,7 @@ class HostedJob:
             if result is None or (result.withheld and expired.is_set()):
                 report(progress.at_deadline())
             else:
-                report(_for_student(result))
+                report(_for_student(result, reveal))
 
     def _plan_and_grade(self, grader: Grader, submission: Submission, progress: "_PartialResults") -> Result:
         """Grade the submission, after checking that the isolation, its language and that language's version will do."""
@@ -119,8 +122,9 @@ class HostedJob:
 class _PartialResults:
     """Tracks the result so far, so that something can be reported if time runs out."""
 
-    def __init__(self, checkpoint: Report | None) -> None:
+    def __init__(self, checkpoint: Report | None, reveal: str) -> None:
         self._checkpoint = checkpoint
+        self._reveal = reveal
         self._get_result: Callable[[], Result] | None = None
         self._last_checkpoint = time.monotonic()
 
@@ -134,14 +138,14 @@ class _PartialResults:
         if self._checkpoint and time.monotonic() - self._last_checkpoint > _CHECKPOINT_INTERVAL:
             result = so_far()
             if not result.withheld:
-                self._checkpoint(_for_student(result, _INTERRUPTED))
+                self._checkpoint(_for_student(result, self._reveal, _INTERRUPTED))
             self._last_checkpoint = time.monotonic()
 
     def at_deadline(self) -> Result:
         """Return the result so far, with a note that time ran out. Raise `GraderError` if grading had not begun."""
         if not self._get_result:
             raise GraderError(_NOT_STARTED)
-        return _for_student(self._get_result(), _OUT_OF_TIME)
+        return _for_student(self._get_result(), self._reveal, _OUT_OF_TIME)
 
 
 @contextmanager
@@ -178,10 +182,10 @@ def watchdog(
         thread.join()
 
 
-def _for_student(result: Result, *first_notes: str) -> Result:
+def _for_student(result: Result, reveal: str, *first_notes: str) -> Result:
     """Return the student's view of a result, but with staff's notes. Raise `GraderError` if its score is withheld."""
     why_held = [f"{each.title}\n{each.message}" for each in causes.group_held(result.held)]
-    result = replace(result.for_student(), staff_notes=(*result.staff_notes, *why_held))
+    result = replace(result.for_student(reveal), staff_notes=(*result.staff_notes, *why_held))
     for case in result.cases:
         if case.verdict is Verdict.GRADER_ERROR:
             raise GraderError(case.message)

@@ -194,6 +194,7 @@ class Assignment(Generic[KindT]):
     mutant_floor: Fraction = Fraction(90)  # per cent
     bundle_data: BundleData | None = None  # set only in a student bundle
     policy: Policy = field(default_factory=Policy)
+    inherited: Mapping[str, str] = field(default_factory=dict)  # YAML from course.yaml, by a key like `per`
     warnings: tuple[Problem, ...] = ()  # about what is accepted, but has no effect
     code_time: float = DEFAULT_CODE_TIME
     load_token: LoadToken = field(default_factory=LoadToken, compare=False, repr=False)

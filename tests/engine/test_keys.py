@@ -117,3 +117,9 @@ def test_a_change_to_an_expected_object_reruns_its_case(course):
 
     assert key_if_it_returns("[{size: 1}]") == key_if_it_returns("[{size: 1}]")
     assert key_if_it_returns("[{size: 1}]") != key_if_it_returns("[{size: 2}]")
+
+
+def test_a_change_to_course_yaml_reruns_nothing(course):
+    before = keys(course.define())
+    write(course.root / "course", {"course.yaml": "format: 1\ntimezone: UTC\nreveal: all\nlate: {penalty: 1}"})
+    assert keys(course) == before

@@ -267,7 +267,7 @@ def test_autolab_finds_python_under_its_default_name(autolab_in_process):
 
 def test_autolab_labels_a_held_score_and_does_not_say_why(course):
     result = result_of(plan_of(course.define(public=group("G", "points: 4"))), HELD)
-    output = format_output(job._for_student(result), "Autograded")
+    output = format_output(job._for_student(result, "none"), "Autograded")
     assert autolab_score(output) == 2
     assert "HELD FOR REVIEW" in output
     assert SECRET not in output
@@ -297,3 +297,21 @@ def test_autolab_says_that_the_zero_for_a_failed_checker_is_the_graders_fault(au
 
 def test_autolab_says_so_too_if_the_grader_does_not_start(autolab):
     assert "THE 0 IS THE GRADER'S FAULT" in autolab({"handin.py": ECHO, "autograde.tar": "damaged"})
+
+
+def test_a_bundle_applies_what_its_assignment_inherits(course, root):
+    settings = "timezone: Europe/Oslo\nreveal: failed\nlate: {penalty: 1, per: 1d, free_days: 2, closes: 3d}"
+    write(course.root / "course", {"course.yaml": f"format: 1\nroster: r.csv\n{settings}", "r.csv": "id\nann"})
+    course.define(hidden=HIDDEN, extra="due: 2026-12-31 22:00\nlate: {penalty: 2}")
+    gradescope = Gradescope(course, root).upload("--allow-basic")
+    assert [path.name for path in (root / "source/course").iterdir()] == ["testcases"]
+
+    late = gradescope.grade(ECHO)
+    assert late["score"] == 10
+    assert "This is 1 day late" in late["output"]
+    revealed = late["tests"].pop()
+    assert (revealed["visibility"], "424243" in revealed["output"]) == ("after_published", True)
+    assert "42424" not in repr(late)
+
+    closed = gradescope.grade(ECHO, previous=[3], at="2027-01-03T22:01:00+01:00")
+    assert (closed["score"], closed["tests"]) == (3, [])

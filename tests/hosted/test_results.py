@@ -6,9 +6,10 @@ from fractions import Fraction
 
 import pytest
 
+from grader.authoring.platforms import policy_warnings
 from grader.hosted.autolab import format_output
-from grader.hosted.gradescope import AttemptScore, SubmissionHistory, build_results
-from grader.model.policy import Policy
+from grader.hosted.gradescope import AttemptScore, SubmissionHistory, build_results, too_late
+from grader.model.policy import DAY, Cost, Policy
 from grader.model.result import CaseResult, Result, Verdict
 from tests.held import HELD, WRONG, group, plan_of, result_of
 
@@ -106,6 +107,64 @@ def test_a_held_case_gives_no_hidden_result_away_early(course):
     fields = build_results(result_of(plan, WRONG, HELD).for_student(), (), Policy(hidden_results="after_due_date"))
     shown = [fields["output"], *(test for test in fields["tests"] if test["visibility"] == "visible")]
     assert "held" not in repr(shown).lower()
+
+
+@pytest.mark.parametrize("until", ["visible", "after_due_date", "after_published"])
+def test_revealed_cases_change_nothing_but_the_tests_that_wait_for_publishing(course, until):
+    result = result_of(plan_of(course.define(hidden=group("H", "points: 4"))), WRONG, WRONG)
+    policy = Policy(hidden_results=until, reveal="all")
+    fields = build_results(result.for_student("all"), (), policy)
+    added = fields["tests"].pop()
+    assert fields == build_results(result.for_student(), (), policy)
+    assert added["visibility"] == "after_published"
+    assert "score" not in added
+    assert added["output"] == "case 1: wrong\nIt is wrong.\n\ncase 2: passed"
+
+
+def test_results_that_are_never_shown_are_not_revealed(course):
+    result = result_of(plan_of(course.define(hidden=group("H", "points: 4"))))
+    fields = build_results(result.for_student("all"), (), Policy(hidden_results="hidden", reveal="all"))
+    assert "case 1" not in repr(fields)
+    assert "published" not in repr(fields)
+
+
+@pytest.mark.parametrize(("own_due", "is_too_late"), [(1, True), (3, False)])
+def test_an_assignment_closes_after_the_students_own_due_date(own_due, is_too_late):
+    policy = Policy(due=day(1), closes=DAY)
+    assert SubmissionHistory(day(4), day(own_due), ()).is_too_late(policy) == is_too_late
+
+
+@pytest.mark.parametrize(("earlier", "score"), [((), 0), ((9, 4), 4)])
+def test_work_that_is_too_late_leaves_the_earlier_score(earlier, score):
+    history = SubmissionHistory(day(4), day(1), tuple(map(AttemptScore, earlier)))
+    assert too_late(history, Policy(closes=0))["score"] == score
+
+
+@pytest.mark.parametrize(("free_days", "penalty"), [(0, 3), (1, 0)])
+def test_with_free_days_the_penalty_is_left_to_staff(free_days, penalty):
+    policy = Policy(cost=Cost(Fraction(1)), per=DAY, free_days=free_days)
+    history = SubmissionHistory(day(4), day(1), ())
+    assert history.late_penalty(policy, Fraction(10)) == penalty
+    assert len(history.late_notes(policy)) == free_days
+
+
+@pytest.mark.parametrize(
+    ("target", "policy", "words"),
+    [
+        ("gradescope", Policy(free_days=1), "`free_days`"),
+        ("gradescope", Policy(reveal="all", hidden_results="hidden"), "`reveal`"),
+        ("autolab", Policy(reveal="all"), "`reveal`"),
+        ("autolab", Policy(closes=0), "`closes`"),
+    ],
+)
+def test_export_warns_of_what_a_bundle_cannot_apply(target, policy, words):
+    assert words in policy_warnings(target, policy)[-1]
+
+
+def test_export_warns_that_a_bundle_has_no_exceptions(tmp_path):
+    (tmp_path / "course.yaml").write_text("exceptions: e.csv")
+    [warning] = policy_warnings("gradescope", Policy(), tmp_path)
+    assert "`exceptions`" in warning
 
 
 def test_autolabs_last_line_holds_the_score():

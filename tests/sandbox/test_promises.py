@@ -46,6 +46,7 @@ def assert_all_refused(machine, codes):
 @every_configuration
 def test_1_private_files_and_the_environment_cannot_be_read(machine):
     secrets = ["course/reference/task/python/main.py", "other/main.py", "report.json", "home/.ssh/key"]
+    secrets += ["course/roster.csv", "course/exceptions.csv", "course/out/term.csv"]
     write(machine.root, dict.fromkeys(secrets, "secret"))
     paths = [machine.folder / "public.yaml", *(machine.root / name for name in secrets)]
     codes = [f"open('{path}').read()" for path in paths] + [
