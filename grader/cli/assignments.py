@@ -2,11 +2,14 @@
 
 import os
 import signal
+from pathlib import Path
 
 import click
 
-from grader.cli.console import ExitStatus, echo
+from grader.cli.console import ExitStatus, echo, echo_error, warn
+from grader.model.course import Course
 from grader.model.errors import AuthorError, UsageError, suggest
+from grader.model.policy import Policy
 from grader.model.text import format_points, one_line
 from grader.storage.assignment_files import read_data_files
 
@@ -18,6 +21,19 @@ def list_() -> ExitStatus:
     from grader.engine.plan import resolve_points
 
     status = ExitStatus.PASSED
+    course = None
+    if root := assignments.find_course(Path()):
+        try:
+            course = assignments.load_course(root)
+        except AuthorError as error:
+            echo_error(str(error))
+            status = ExitStatus.USAGE_ERROR
+        else:
+            echo(click.style(one_line(course.title), bold=True))
+            for warning in course.warnings:
+                warn(warning)
+    own = assignments.assignments_in(root) if root else {}
+
     for name, folder in assignments.list_assignments().items():
         try:
             loaded = resolve_points(assignments.load(folder))
@@ -26,9 +42,20 @@ def list_() -> ExitStatus:
             status = ExitStatus.USAGE_ERROR
             continue
         details = [*(entry.language for entry in loaded.entries), f"{format_points(loaded.points)} points"]
+        details += _course_details(name, loaded.policy, course) if name in own else []
         details += ["bundled"] if loaded.course == assignments.bundled_course() else []
         echo(one_line(f"{name:<13} {loaded.title} ({', '.join(details)})"))
     return status
+
+
+def _course_details(name: str, policy: Policy, course: Course | None) -> list[str]:
+    """Return the words for an assignment's due date and, if the course has categories, for its own."""
+    details = [f"due {policy.due.astimezone(policy.zone):%Y-%m-%d %H:%M %Z}" if policy.due else "no due date"]
+    if course and course.categories:
+        details.append(
+            next((f"in {each.name}" for each in course.categories if name in each.assignments), "no category")
+        )
+    return details
 
 
 @click.command(context_settings={"allow_interspersed_args": False}, epilog="Example: grader play wordladder")
@@ -40,7 +67,6 @@ def play(language: str | None, assignment: str, args: tuple[str, ...]) -> int:
     import shutil
     import subprocess
     import tempfile
-    from pathlib import Path
 
     from grader import assignment as assignments
     from grader.authoring.files import write_provided

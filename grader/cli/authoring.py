@@ -1,27 +1,25 @@
 """`grader new`, `grader verify` and `grader export`."""
 
 import tempfile
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli.console import ExitStatus, echo, progress_bar, warn
-from grader.model.errors import ReferenceFails, UsageError, suggest
-from grader.model.text import escape_controls, one_line, pluralize
-from grader.model.verify_checks import CheckStatus, VerifyCheck
+from grader.cli.console import ExitStatus, echo, warn
+from grader.model.errors import UsageError, suggest
+from grader.model.text import escape_controls, one_line
 
 if TYPE_CHECKING:
     from grader.authoring.importers.draft import ImportFlags
     from grader.groups.kind import LoadedAssignment
 
 _DEFAULT_PROBLEM = "Autograded"
-_COLOURS = {CheckStatus.PASSED: "green", CheckStatus.WARNING: "yellow", CheckStatus.FAILED: "red"}
 
 
 @click.command(epilog="Example: grader new hw1")
-@click.argument("name", metavar="ID")
+@click.argument("name", metavar="[ID]", required=False)
+@click.option("--course", "with_course", is_flag=True, help="Make course.yaml, with an empty roster and exceptions.")
 @click.option(
     "--from",
     "original",
@@ -32,25 +30,55 @@ _COLOURS = {CheckStatus.PASSED: "green", CheckStatus.WARNING: "yellow", CheckSta
 @click.option("--solution", metavar="PATH", help="The file or folder in SOURCE that is the reference.")
 @click.option("--starter", metavar="PATH", help="The file or folder in SOURCE that students start from.")
 def new(
-    name: str, original: str | None, entries: tuple[str, ...], solution: str | None, starter: str | None
+    name: str | None,
+    with_course: bool,
+    original: str | None,
+    entries: tuple[str, ...],
+    solution: str | None,
+    starter: str | None,
 ) -> ExitStatus:
-    """Make the assignment ID in the course in this folder."""
+    """Make the assignment ID in the course in this folder, or with --course the course itself."""
     from grader import assignment as assignments
     from grader.authoring.importers.draft import ImportFlags
-    from grader.authoring.new import create
+    from grader.authoring.new import carried_settings, create, free_folders
 
     flags = ImportFlags(entries, solution, starter)
+    if name is None:
+        if not with_course or original:
+            raise UsageError("Give the new assignment's ID, like hw1. To make only a course, give only --course.")
+        flags.reject_if_given()
+        _make_course()
+        echo("Edit those, then add an assignment with: grader new hw1")
+        return ExitStatus.PASSED
+
+    free_folders(Path(), name)  # A slip is reported before anything is written.
     try:
         found = assignments.find(original) if original else None
     except UsageError:
         if not original or not Path(original).exists():
             raise
-        return _import_assignment(name, Path(original), flags)
+        status = _import_assignment(name, Path(original), flags)
+        if with_course:
+            _make_course()
+        return status
     flags.reject_if_given()
-    for folder in create(Path(), name, assignments.load(found) if found else None):
+    source = assignments.load(found) if found else None
+    if with_course:
+        _make_course()
+    for folder in create(Path(), name, source):
         echo(f"Made {folder}")
+    if source and (carried := carried_settings(Path(), source)):
+        echo(f"Its assignment.yaml now has what `{source.id}` takes from its course.yaml: {', '.join(carried)}.")
     echo(f"Edit those, then prove the cases with: grader verify {name}")
     return ExitStatus.PASSED
+
+
+def _make_course() -> None:
+    """Make the working folder a course, and print what was done with each file."""
+    from grader.authoring.new_course import create_course
+
+    for line in create_course(Path()):
+        echo(line)
 
 
 def _import_assignment(name: str, source: Path, flags: "ImportFlags") -> ExitStatus:
@@ -70,43 +98,19 @@ def _import_assignment(name: str, source: Path, flags: "ImportFlags") -> ExitSta
 
 
 @click.command(epilog="Example: grader verify hw1 --mutants")
-@click.argument("assignment")
+@click.argument("assignment", required=False)
 @click.option("--mutants", is_flag=True, help="Also grade small changes to the reference.")
-def verify(assignment: str, mutants: bool) -> ExitStatus:
-    """Prove that ASSIGNMENT's cases pass right solutions and fail wrong ones."""
+def verify(assignment: str | None, mutants: bool) -> ExitStatus:
+    """Prove that ASSIGNMENT's cases pass right solutions and fail wrong ones.
+
+    Without ASSIGNMENT, check course.yaml and its sheets, and verify every assignment of the course.
+    """
     from grader import assignment as assignments
-    from grader import engine
-    from grader.authoring.mutants import verify_mutants
-    from grader.authoring.verify import verify as verify_assignment
+    from grader.cli.verification import verify_assignment, verify_course
 
-    loaded = assignments.load(assignments.find(assignment))
-    with engine.Grader(loaded) as grader:
-        try:
-            plan = grader.with_answers(grader.plan())
-        except ReferenceFails as error:
-            echo(f"{click.style('✗', fg='red')} {escape_controls(str(error))}")
-            return ExitStatus.FAILED
-        failed = _print_checks(verify_assignment(grader, plan))
-        if mutants and not failed:
-            with progress_bar("Mutants") as progress:
-                checks = list(verify_mutants(grader, plan, progress))
-            failed = _print_checks(checks)
-        elif mutants:
-            warn("`--mutants` has no effect until the checks above pass.")
-    echo(f"\n{pluralize(failed, 'thing')} to fix." if failed else one_line(f"`{loaded.id}` is verified."))
-    return ExitStatus.FAILED if failed else ExitStatus.PASSED
-
-
-def _print_checks(checks: Iterable[VerifyCheck]) -> int:
-    """Print each of `verify`'s checks as it arrives, and return how many failed."""
-    failed = 0
-    for check in checks:
-        echo(f"{click.style(check.status.value, fg=_COLOURS[check.status])} {one_line(check.text)}")
-        for line in escape_controls(check.detail).splitlines():
-            echo(f"    {line}")
-        if check.status is CheckStatus.FAILED:
-            failed += 1
-    return failed
+    if assignment is None:
+        return verify_course(mutants)
+    return verify_assignment(assignments.find(assignment), mutants)
 
 
 @click.command(epilog="Example: grader export hw1 --for student --out handout")
@@ -146,7 +150,8 @@ def export(
     from grader.authoring import platforms, setup_script
     from grader.hosted.job import BundleSettings
 
-    loaded = assignments.load(assignments.find(assignment))
+    folder = assignments.find(assignment)
+    loaded = assignments.load(folder)
     languages = [entry.language for entry in loaded.entries]
     if language and language not in languages:
         raise UsageError(f"`{loaded.id}` has no language `{language}`. {suggest(language, languages)}")
@@ -155,7 +160,7 @@ def export(
     if ":" in problem:
         raise UsageError("Autolab cannot read a problem's name that holds a colon.")
     seconds = platforms.time_limit(target, time_limit)
-    for warning in (*loaded.warnings, *platforms.policy_warnings(target, loaded.policy)):
+    for warning in (*loaded.warnings, *platforms.policy_warnings(target, loaded.policy, assignments.course_of(folder))):
         warn(warning)
     for flag, is_given in (("--allow-basic", allow_basic), ("--any-version", any_version)):
         if is_given and target == "student":
