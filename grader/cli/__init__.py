@@ -8,7 +8,7 @@ from collections import Counter
 
 import click
 
-from grader.cli import assignments, authoring, classes, doctor, grade
+from grader.cli import assignments, authoring, classes, course, doctor, grade
 from grader.cli.console import ExitStatus, echo_error, use_ascii_fallbacks
 from grader.model.errors import AuthorError, GraderError, UsageError
 from grader.model.text import pluralize
@@ -42,6 +42,7 @@ class StrictGroup(click.Group):
     cls=StrictGroup,
     commands=[
         *(grade.grade, grade.check, classes.class_, classes.review, doctor.doctor),
+        *(course.release, course.term, course.backup),
         *(assignments.list_, assignments.play, authoring.new, authoring.verify, authoring.export),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

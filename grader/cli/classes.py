@@ -17,10 +17,10 @@ from grader.model.text import one_line
 _PATH = click.Path(path_type=Path)
 
 
-@click.command("class", epilog="Example: grader class hw7 submissions.zip --out out --roster gradebook.csv")
+@click.command("class", epilog="Example: grader class hw7 submissions.zip --roster gradebook.csv")
 @click.argument("assignment")
-@click.argument("submissions", type=_PATH)
-@click.option("--out", type=_PATH, required=True, help="The folder for results. A second run resumes the first.")
+@click.argument("submissions", type=_PATH, required=False)
+@click.option("--out", type=_PATH, help="The folder for results; out/ID by default. A second run resumes the first.")
 @click.option("--jobs", type=click.IntRange(min=1), help="Parallel workers; one for each core by default.")
 @click.option(
     "--roster", type=_PATH, metavar="SHEET", help="The class list, or your Canvas or Moodle sheet to fill in."
@@ -35,6 +35,7 @@ _PATH = click.Path(path_type=Path)
 )
 @click.option("--extensions", type=_PATH, metavar="SHEET", help="Students' own due dates: student, due.")
 @click.option("--times", type=_PATH, metavar="SHEET", help="When work was handed in: student, submitted.")
+@click.option("--withdraw", is_flag=True, help="In a course, make SUBMISSIONS that were given before stop counting.")
 @click.option("--column", metavar="NAME", help="The column of that Canvas or Moodle sheet which takes the grade.")
 @click.option(
     "--upload", type=click.Choice(["total", "automatic"]), default="total", help="What goes into that column."
@@ -45,9 +46,10 @@ _PATH = click.Path(path_type=Path)
 @isolation_option
 def class_(assignment: str, **options: Any) -> ExitStatus:
     """Grade SUBMISSIONS: a folder with an entry for each student, or a download from Canvas, Moodle, Gradescope or
-    Autolab."""
+    Autolab. With no SUBMISSIONS, grade again those that were given before."""
     from grader import assignment as assignments
-    from grader.course.run import ClassOptions, grade_class
+    from grader.course.class_intake import ClassOptions
+    from grader.course.run import grade_class
     from grader.engine.batch.local import forked_workers
     from grader.sandbox import cores
 
@@ -58,14 +60,18 @@ def class_(assignment: str, **options: Any) -> ExitStatus:
         redirect_stdout(sys.stderr),
         progress_bar("Grading", when_piped=True) as progress,
     ):
-        loaded = assignments.load(assignments.find(assignment))
+        folder = assignments.find(assignment)
+        loaded = assignments.load(folder)
         if loaded.bundle_data and _is_bare_name(assignment):
             full = assignments.list_assignments().get(assignment)
             advice = f"Give the assignment's own folder: {full}" if full else "Give the assignment's own folder."
             raise UsageError(f"Here `{assignment}` is a student bundle, which has only the public cases. {advice}")
         for problem in loaded.warnings:
             warn(problem)
-        summary = grade_class(loaded, ClassOptions(**options), progress, lambda text: echo_error(one_line(text)))
+        course = assignments.course_of(folder)
+        summary = grade_class(
+            loaded, course, ClassOptions(**options), progress, lambda text: echo_error(one_line(text))
+        )
     warn_if_unconfined(summary.level)
     for warning in summary.warnings:
         warn(one_line(warning))
@@ -82,12 +88,12 @@ def _is_bare_name(text: str) -> bool:
     return "/" not in text and os.sep not in text and text not in (os.curdir, os.pardir)
 
 
-@click.command(epilog="Example: grader review out")
-@click.argument("out", type=_PATH)
+@click.command(epilog="Example: grader review hw7")
+@click.argument("out", metavar="ID", type=_PATH)
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Where to listen; 0 is any free port.")
 @click.option("--no-open", is_flag=True, help="Only print the address, and start no browser.")
 def review(out: Path, port: int | None, no_open: bool) -> ExitStatus:
-    """Mark a class by hand, in a browser. OUT is the --out of `grader class`."""
+    """Mark a class by hand, in a browser. ID is an assignment's, or its class's output folder."""
     import webbrowser
 
     from grader.gradebook import privacy
@@ -98,6 +104,9 @@ def review(out: Path, port: int | None, no_open: bool) -> ExitStatus:
 
     service = MarkingService(out)
     service.overview()  # A damaged gradebook is reported here, and not in the page.
+    out = service.out
+    for notice in service.notices:
+        echo_error(one_line(notice))
     for warning in privacy.restrict_permissions(out):
         warn(warning)
     earlier = earlier_ports(out)

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from contextlib import closing, suppress
 
-from grader.course.fingerprints import fingerprint_submission
+from grader.course.receiving import describe
 from grader.engine.batch.runner import Batch, BatchItem
 from grader.model.assignment import Assignment
+from grader.model.attempts import Attempt
 from grader.model.errors import UsageError
 from grader.model.result import Result, Verdict
 from grader.reports.mistakes import KnownMistake, failed_cases
@@ -28,7 +29,7 @@ def grade_faulty_solutions(
         with suppress(UsageError):  # `verify` reports it.
             solution = faulty.read(assignment, folder)
             if any(groups.issuperset(name.casefold() for name in solution.fails) for groups in failing):
-                solutions[fingerprint_submission(solution.submission).cache_key] = solution
+                solutions[describe(Attempt(owners=()), solution.submission).cache_key] = solution
 
     items = {key: _batch_item(solution) for key, solution in solutions.items()}
     with closing(batch.grade(items)) as updates:

@@ -5,7 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.course import saved_class
+from grader.gradebook.class_results import ClassInfo
+from grader.gradebook.database import Database
 from grader.intake.roster import Roster
 from grader.model.errors import UsageError
 
@@ -18,35 +19,31 @@ class RosterChoice(NamedTuple):
     notice: str = ""
 
 
-def choose(path: Path | None, no_roster: bool, state: Path) -> RosterChoice:
-    """Return the roster for a run, given its --roster and --no-roster. With neither, it is the last run's."""
+def choose(path: Path | None, no_roster: bool, saved: RosterChoice) -> RosterChoice:
+    """Return the roster for a run, given its --roster and --no-roster. With neither, it is the `saved` one."""
     if path and no_roster:
         raise UsageError("Give --roster or --no-roster, not both.")
     if not path:
-        return RosterChoice() if no_roster else load_saved(state)
+        return RosterChoice() if no_roster else saved
     roster = Roster(path)
-    choice = RosterChoice(roster, path.absolute())
-    with suppress(UsageError):  # A damaged copy is about to be replaced.
-        saved = load_saved(state)
-        if saved.roster and saved.roster.sheet.rows == roster.sheet.rows:
-            return choice._replace(work=saved.work)  # An old Moodle worksheet must not date a resubmission.
-    return choice
+    # An old Moodle worksheet must not date a resubmission.
+    is_unchanged = saved.roster and saved.roster.sheet.rows == roster.sheet.rows
+    return RosterChoice(roster, path.absolute(), work=saved.work if is_unchanged else {})
 
 
-def load_saved(state: Path) -> RosterChoice:
-    """Return the last run's roster, if it had one, with a notice that says so. Raise UsageError if it is damaged."""
-    if not (state / saved_class.ROSTER).exists():
-        return RosterChoice()
-    try:
-        stored, roster = saved_class.load_settings(state)
-    except UsageError:
-        raise UsageError(
-            f"The roster that {state.parent} kept is damaged. Give --roster again, or --no-roster."
-        ) from None
-    if not roster:
-        return RosterChoice()
+def read_copy(database: Database, info: ClassInfo) -> Roster | None:
+    """Return the roster that a class was graded with, if it had one."""
+    if not info.roster:
+        return None
+    return Roster(Path(info.roster_path or "roster.csv"), database.read_blob(info.roster) or b"")
 
-    info = stored.facts
+
+def load_saved(database: Database, info: ClassInfo | None) -> RosterChoice:
+    """Return the --roster that the run with this `info` had, if any, with a notice that says so."""
+    if not info or not info.roster or info.is_course_roster:
+        return RosterChoice(column=info.column if info and info.enrolment else None)
+    roster = read_copy(database, info)
+    assert roster
     path = Path(info.roster_path) if info.roster_path else None
     notice = f"Roster: the one given earlier{f', {path}' if path else ''}. --no-roster forgets it."
     with suppress(OSError):

@@ -1,158 +1,107 @@
-"""`class.json`: a graded class on disk, for the marking page and the next run. Field names are the disk format."""
+"""A class that has been graded, as `review` and `release` find it: in a course, or in an output folder of its own."""
 
-import json
-from datetime import datetime
-from functools import cache, partial
+import os
 from pathlib import Path
-from typing import Any, NamedTuple
 
-from grader.gradebook.class_results import ClassInfo, ClassResults, GradedSubmission
-from grader.gradebook.migration import with_staff_notes
-from grader.gradebook.submissions import SubmissionStore
+from grader import assignment as assignments
+from grader.course import roster_source, upgrade
+from grader.course.assignment_digest import assignment_digest
+from grader.course.records import CourseRecords
+from grader.gradebook import book_store, class_store
+from grader.gradebook.class_results import ClassResults
+from grader.gradebook.database import COURSE, Table
+from grader.gradebook.output_dir import OutputDir, database_in, file_version
 from grader.intake.roster import Roster
-from grader.model.attempts import Attempt, EarlierAttempt
-from grader.model.errors import UsageError
-from grader.model.people import Person
-from grader.model.result import Result
-from grader.model.students import Student
-from grader.sheets.reader import read_sheet_bytes
-from grader.storage.digests import digest
-from grader.storage.output_files import write_file
-from grader.storage.serialization import from_data, to_data
-
-FILE = "class.json"
-ROSTER = "roster.csv"  # a copy of the given file, which may be a workbook
-_RESULTS = "graded"
-_FORMAT = 2
+from grader.model.course import COURSE_FILE, OUT
+from grader.model.errors import UsageError, suggest
 
 
-class _StoredAttempt(NamedTuple):
-    time: datetime | None
-    late: bool | None
-    work: str
-    result: str  # the name of its file
-    version: int = 0
-    history: tuple[EarlierAttempt, ...] = ()
-    due: datetime | None = None
-    early_due: datetime | None = None
+class SavedClass:
+    def __init__(self, name: Path) -> None:
+        """Find the class with this assignment's id or output folder, and take its older files into the gradebook."""
+        course, out = _locate(name)
+        self.records = CourseRecords.at(course) if course is not None else None
+        if self.records:
+            self.output = self.records.output(out.name)
+            self.records.check_totals()
+            self.notices = self.records.sync()
+        else:
+            self.output = OutputDir(out, _only_assignment(out))
+            self.notices = upgrade.take_in(self.output)
+
+    def load(self) -> tuple[ClassResults, Roster | None]:
+        """Return the class as it is now, with the roster that takes its grades. Raise UsageError if there is none."""
+        name = self.output.assignment
+        if self.records:
+            self.records = CourseRecords.at(self.records.course.folder)
+            if name not in self.records.course.policies:
+                raise UsageError(f"The course no longer has `{name}`.")
+            results = self.records.load(name, self.records.bank(skip=name))
+        else:
+            results = self.output.classes.load()
+        if not results:
+            raise _not_graded_error(self.output.out)
+        return results, roster_source.read_copy(self.output.database, results.info)
+
+    def why_not_final(self) -> str:
+        """Return why none of the class's grades can be handed out, with advice; empty if they can."""
+        if self.records:
+            return self.records.why_not_final(self.output.assignment)
+        stored = self.output.classes.read_class()
+        if not stored or self.output.classes.is_unfinished():
+            return str(_not_graded_error(self.output.out))
+        info, folder = stored.info, Path(stored.info.folder)
+        if not info.folder or not folder.is_dir():
+            return ""
+        # Without a course, only `class` reads the policy.
+        is_same = assignment_digest(folder) == info.files and assignments.load(folder).policy == info.scheme.policy
+        return "" if is_same else f"`{info.scheme.id}` has changed since it was graded. Run `grader class` again."
+
+    def version(self) -> object:
+        """Return a value that changes with all that `load` depends on. The class's own marks are not among that."""
+        database, name = self.output.database, self.output.assignment
+        versions: list[object] = [database.revision(class_store.TABLES, name)]
+        if self.records:
+            course = self.records.course
+            settings = [course.folder / "testcases" / each / "assignment.yaml" for each in course.policies]
+            files = filter(None, [course.folder / COURSE_FILE, course.roster, course.exceptions, *settings])
+            versions += [*map(file_version, files), database.revision([Table.STUDENTS], COURSE)]
+            if course.free_days:
+                tables = (*class_store.TABLES, *book_store.TABLES)
+                versions += [database.revision(tables, each) for each in course.policies if each != name]
+        return versions
 
 
-class _StoredStudent(NamedTuple):
-    person: Person
-    row: int | None  # on the roster
-    attempts: tuple[int, ...]
-    remarks: tuple[str, ...]
+def _locate(name: Path) -> tuple[Path | None, Path]:
+    """Return the course, if any, and the output folder of the class that an id or a folder names."""
+    course = assignments.find_course(Path())
+    is_id = len(name.parts) == 1 and name.name not in ("", os.pardir)
+    if course is not None and is_id and name.name in assignments.assignments_in(course):
+        return course, course / OUT / name
+    if name.resolve().parent.name == "testcases":
+        return assignments.course_of(name), Path(os.path.normpath(name / "../.."), OUT, name.resolve().name)
+    out = Path(OUT, name) if is_id and not database_in(name).path.parent.is_dir() and Path(OUT, name).is_dir() else name
+    if course is not None and is_id and not out.exists():
+        raise UsageError(f"There is no assignment `{name}`. {suggest(name.name, assignments.assignments_in(course))}")
+
+    whole = Path(os.path.abspath(out))
+    its_course = assignments.find_course(whole)
+    if its_course is not None and whole.parent == Path(os.path.abspath(its_course / OUT)):
+        if whole.name in assignments.assignments_in(its_course):
+            return its_course, its_course / OUT / whole.name
+    elif its_course is not None and whole == Path(os.path.abspath(its_course / OUT)):
+        raise UsageError(f"{out} has the whole course. Give the id of one assignment.")
+    return None, out
 
 
-class StoredClass(NamedTuple):
-    facts: ClassInfo
-    roster: str  # the digest of its copy, if there is one
-    attempts: tuple[_StoredAttempt, ...]
-    students: tuple[_StoredStudent, ...]
-    empty_result: str
-    format: int = 1  # Release 0.1.0 stated none.
-
-
-def save(results: ClassResults, roster: Roster | None, state: Path) -> None:
-    """Write the class into the folder `state`, then delete the results and submissions that it no longer has."""
-    current: set[str] = set()
-
-    def save_result(result: Result) -> str:
-        """Write a result into a file that is named by its digest, and return that name."""
-        data = json.dumps(to_data(result)).encode()
-        name = digest({"": data})
-        write_file(state / _RESULTS / name, data, durable=False)
-        current.add(name)
+def _only_assignment(out: Path) -> str:
+    """Return the id of the assignment whose class is in a folder of its own. Raise UsageError if there is none."""
+    if name := upgrade.assignment_in(out) or next(iter(database_in(out).assignments()), None):
         return name
-
-    attempts = tuple(
-        _StoredAttempt(work=graded.work, result=save_result(graded.result), **_attempt_fields(attempt))
-        for attempt, graded in results.graded.items()
-    )
-    positions = {attempt: position for position, attempt in enumerate(results.graded)}
-    students = tuple(
-        _StoredStudent(
-            student.person,
-            row=student.member.row if student.member else None,
-            attempts=tuple(positions[attempt] for attempt in student.attempts),
-            remarks=tuple(student.remarks),
-        )
-        for student in results.students
-    )
-    empty = "" if all(each.attempts for each in results.students) else save_result(results.empty_result())
-    roster_digest = ""
-    if roster:
-        write_file(state / ROSTER, roster.data, durable=False)
-        roster_digest = digest({"": roster.data})
-    stored = StoredClass(results.info, roster_digest, attempts, students, empty, _FORMAT)
-    write_file(state / FILE, json.dumps(to_data(stored)).encode(), durable=False)
-    if not roster:
-        (state / ROSTER).unlink(missing_ok=True)
-    for path in (state / _RESULTS).glob("*"):
-        if path.name not in current:
-            path.unlink()
-    results.submissions.prune({each.work for each in attempts})
+    raise _not_graded_error(out)
 
 
-def _attempt_fields(attempt: Attempt | _StoredAttempt) -> dict[str, Any]:
-    """Return the fields that an attempt and its stored form have in common, by name."""
-    return {name: getattr(attempt, name) for name in ("time", "late", "version", "history", "due", "early_due")}
-
-
-def load(state: Path) -> tuple[ClassResults, Roster | None]:
-    """Read the class that `save` wrote, with its roster. Raise UsageError if it is missing or damaged."""
-    stored, roster = load_settings(state)
-    members = {member.row: member for member in roster.members} if roster else {}
-
-    @cache
-    def read_result(name: str) -> Result:
-        """Read the stored result with this file name, or raise UsageError."""
-        try:
-            result = from_data(Result, json.loads((state / _RESULTS / name).read_bytes()))
-        except (OSError, ValueError):
-            raise _missing_class_error(state) from None
-        return with_staff_notes(result) if stored.format == 1 else result
-
-    graded = {
-        Attempt(owners=(), **_attempt_fields(each)): GradedSubmission(each.work, read_result(each.result))
-        for each in stored.attempts
-    }
-    attempts = list(graded)
-    students = [
-        Student(
-            each.person,
-            member=None if each.row is None else members[each.row],
-            attempts=[attempts[position] for position in each.attempts],
-            remarks=list(each.remarks),
-        )
-        for each in stored.students
-    ]
-    empty_result = partial(read_result, stored.empty_result)
-    return ClassResults(stored.facts, students, graded, empty_result, SubmissionStore(state)), roster
-
-
-def load_settings(state: Path) -> tuple[StoredClass, Roster | None]:
-    """Parse `class.json` and the saved copy of the roster, but not the results. Raise UsageError if one is damaged."""
-    try:
-        fields = json.loads((state / FILE).read_bytes())
-        fields["facts"].pop("held", None)  # The results say that too.
-        stored = from_data(StoredClass, fields)
-        if stored.format == 1:  # Its roster had to be given again with each download.
-            uploaders = [each for each in stored.students if each.attempts]
-            work = {each.person.key: tuple(stored.attempts[one].work for one in each.attempts) for each in uploaders}
-            stored = stored._replace(facts=stored.facts._replace(roster_work=work))
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        raise _missing_class_error(state) from None
-    if not stored.roster:
-        return stored, None
-    data = read_sheet_bytes(state / ROSTER)
-    if digest({"": data}) != stored.roster:
-        raise _missing_class_error(state)
-    return stored, Roster(Path(stored.facts.roster_path or state / ROSTER), data)
-
-
-def _missing_class_error(state: Path) -> UsageError:
+def _not_graded_error(out: Path) -> UsageError:
     return UsageError(
-        f"{state.parent} has no results that can be marked. Run `grader class` with it as --out, to its end. "
-        "Marks that it holds are kept."
+        f"{out} has no finished results. Run `grader class` for it, to its end. Marks that it holds are kept."
     )

@@ -30,6 +30,7 @@ class GradeSnapshot(NamedTuple):
     total: str
     work: str | None = None  # None if only `grades.csv` says what they had
     parts: Mapping[str, str] = {}  # the points of each group, and the late penalty
+    ruling: str = ""  # why the total does not depend on the work
 
 
 class GradeChange(NamedTuple):
@@ -41,8 +42,11 @@ class GradeChange(NamedTuple):
 
 def take_snapshot(row: GradeRow) -> GradeSnapshot:
     """Return the row's score, total and points by group as text, for comparing with a later run."""
+    ruling = row.ruling.summary if row.ruling else ""
     if not row.result:
-        return GradeSnapshot("", "", "")
+        return GradeSnapshot("", "", "", ruling=ruling)
+    if ruling and not row.student.attempts:
+        return GradeSnapshot("", points_cell(row.total), "", ruling=ruling)
     parts = {"the late penalty": format_points(row.result.late_penalty)}
     for name, cases in by_group(list(row.result.cases)).items():
         if any(case.is_held for case in cases):
@@ -51,7 +55,7 @@ def take_snapshot(row: GradeRow) -> GradeSnapshot:
             parts[name] = format_points(sum_scores(cases))
     for question in row.hold_reasons:
         parts["the late penalty" if question.item == LATE_PENALTY else question.item] = "held"
-    return GradeSnapshot(points_cell(row.result.score), points_cell(row.result.total), row.work, parts)
+    return GradeSnapshot(points_cell(row.result.score), points_cell(row.result.total), row.work, parts, ruling)
 
 
 def load_snapshots(folder: OutputDir) -> dict[str, GradeSnapshot]:
@@ -76,15 +80,19 @@ def find_changes(before: Mapping[str, GradeSnapshot], after: Mapping[str, GradeS
     for student, new in after.items():
         old = before.get(student, new)
         if old.total != new.total:
-            yield GradeChange(student, old.total, new.total, _explain_change(old, new))
+            yield GradeChange(student, old.total, new.total, explain_change(old, new))
         elif old.score != new.score:
-            yield GradeChange(student, old.score, new.score, f"the automatic score; {_explain_change(old, new)}")
+            yield GradeChange(student, old.score, new.score, f"the automatic score; {explain_change(old, new)}")
 
 
-def _explain_change(old: GradeSnapshot, new: GradeSnapshot) -> str:
+def explain_change(old: GradeSnapshot, new: GradeSnapshot) -> str:
     """Return the `reason` column: what differs between the two snapshots."""
     if old.work is None:
         return "graded again by a newer release"
+    if new.ruling:
+        return new.ruling
+    if old.ruling and bool(old.parts) == bool(new.parts):
+        return f"no longer {old.ruling}"
     if not old.parts or not new.parts:
         return "a submission has come" if new.parts else "the submission is gone"
     reasons = ["the submission changed"] if old.work != new.work else []

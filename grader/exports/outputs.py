@@ -1,6 +1,5 @@
 """Writing a graded class's files: the sheets, each student's pages, and the overview."""
 
-import codecs
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
@@ -28,6 +27,7 @@ from grader.sheets.writer import encode_csv, escape_formula, points_cell
 from grader.storage.digests import digest
 from grader.storage.output_files import write_file
 
+_RULES_FILE = "rules"
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows
 _STUDENT_FILE = re.compile(r"result\.json|feedback\.html|report\.html|picture-\d+\.svg")
 _GRADE_COLUMNS = [
@@ -52,6 +52,12 @@ def summarize_states(rows: list[GradeRow], platform: str) -> str:
     return f"{pluralize(len(rows), 'student')} ({platform}): {counts}."
 
 
+def is_outdated(folder: OutputDir, builder: RowBuilder) -> bool:
+    """Return whether a class's files were not all written under the course's rules as they are now."""
+    path = folder.state / _RULES_FILE
+    return not path.exists() or path.read_bytes() != builder.rules_digest().encode()
+
+
 class ExportWriter:
     """Writes a class's files with the marks that the book has now. The caller holds `OutputDir.lock_exports`."""
 
@@ -60,13 +66,17 @@ class ExportWriter:
         self.results = results
         self._roster = roster
         self._folder = folder
-        builder = RowBuilder(results, folder.read_book())
+        builder = RowBuilder(results, folder.book.read())
         self.rows = builder.build_rows()
+        self._rules_digest = builder.rules_digest()
         self._folder_names = folder_names([row.key for row in self.rows])
         self.edited_sheet_warnings: list[str] = []  # a warning for each sheet with grades that a person has edited
         self.warnings = [*results.info.warnings, *(warning for row in self.rows for warning in row.warnings)]
         self.warnings += builder.unused_mark_warnings()
         self.warnings += policy_warnings.unused_setting_warnings(results.info.scheme.policy, builder.records)
+        self.warnings += policy_warnings.undated_work_warnings(
+            results.info.scheme.policy, results.students, builder.finder.first_dated_arrival
+        )
         self.warnings += policy_warnings.held_total_warnings(self.rows)
         self.warnings += [f"{row.key}: {note}" for row in self.rows if row.result for note in row.result.staff_notes]
 
@@ -108,21 +118,22 @@ class ExportWriter:
 
         With `before`, the grades at the start of the run, write `changes.csv` too.
         """
+        (self._folder.state / _RULES_FILE).unlink(missing_ok=True)  # until the overview is written too
         if any(row.new_overrides for row in self.rows):
-            with self._folder.edit_book() as book:
+            with self._folder.book.edit() as book:
                 record_overridden_scores(book, self.rows)
         marked = {row.student: row.result for row in self.rows if row.result}
         upload = prepare_upload(self.results.info, self._roster, marked)
         grades = self._grade_sheets()
         tasks = [cells for row in self.rows for cells in _task_cells(row)]
         has_tasks = tasks or (self._folder.out / "marks.csv").exists()
-        task_sheets = self._with_excel_copy("marks", encode_csv([_TASK_COLUMNS, *tasks])) if has_tasks else {}
+        task_sheets = self._folder.with_excel_copy("marks", encode_csv([_TASK_COLUMNS, *tasks])) if has_tasks else {}
         written = self._folder.write_sheets({**grades, **task_sheets, **upload.sheets})
         self._warn_of_edited_sheets(written, task_sheets)
         self.warnings += upload.warnings
         self._remove_outdated_uploads(upload.sheets)
 
-        lines = [f"Grades: {_describe_paths([written[name].path for name in grades])}"]
+        lines = [f"Grades: {describe_paths([written[name].path for name in grades])}"]
         snapshots = {row.key: changes.take_snapshot(row) for row in self.rows}
         if before is not None:
             lines += changes.write_sheet(self._folder, before, snapshots)
@@ -130,7 +141,7 @@ class ExportWriter:
         if held := sum(bool(row.undecided) for row in self.rows):
             lines.append(f"Held: {pluralize(held, 'student')}, with passes that a person must accept or reject.")
         if tasks:
-            sheet = _describe_paths([written[name].path for name in task_sheets])
+            sheet = describe_paths([written[name].path for name in task_sheets])
             lines.append(f"To mark by hand: grader review {self._folder.out}")
             lines.append(f"Or fill in {sheet}, and give it with --marks.")
         return lines + upload.lines({name: written[name].path for name in upload.sheets})
@@ -139,7 +150,7 @@ class ExportWriter:
         """Delete the unedited platform sheets that are not among `current`, so that old grades are not uploaded."""
         for name in sorted(platforms.SHEET_NAMES - set(current)):
             path = self._folder.out / name
-            if path.is_file() and digest({"": path.read_bytes()}) in self._folder.read_book().sheets:
+            if path.is_file() and self._folder.is_unedited(path):
                 path.unlink()
                 self.warnings.append(f"{path} had old grades, and was removed. To write it again, give its --roster.")
 
@@ -147,13 +158,13 @@ class ExportWriter:
         """Add a warning for each sheet that a person has edited: for a marks sheet, only if it has new marks."""
         for name, (path, edited) in written.items():
             if name not in task_sheets:
-                self.edited_sheet_warnings += [_edited_sheet_warning(each, path) for each in edited]
+                self.edited_sheet_warnings += [edited_sheet_warning(each, path) for each in edited]
             elif edited:
-                book, results = self._folder.read_book(), self.results
+                book, results = self._folder.book.read(), self.results
                 sheets = MarkImporter(book, results.info.scheme, results.students, self._folder.out)
                 for each in filter(sheets.has_new_marks, edited):
                     self.warnings.append(
-                        f"{_edited_sheet_warning(each, path)} Its marks count once it has been given with --marks."
+                        f"{edited_sheet_warning(each, path)} Its marks count once it has been given with --marks."
                     )
         self.warnings += self.edited_sheet_warnings
 
@@ -162,6 +173,7 @@ class ExportWriter:
         results = {row.key: row.result for row in self.rows if row.result}
         self._folder.write("junit.xml", junit.render_class(results, self.results.info.scheme.id).encode())
         self._write_index(has_pages=True)
+        write_file(self._folder.state / _RULES_FILE, self._rules_digest.encode(), durable=False)
         return [f"Overview: {self._folder.out / 'index.html'}"]
 
     def write_unfinished(self) -> None:
@@ -169,6 +181,7 @@ class ExportWriter:
         for row in self.rows:
             if not row.is_waiting:
                 row.remarks.append("the run is unfinished")
+        (self._folder.state / _RULES_FILE).unlink(missing_ok=True)
         self._folder.write_sheets(self._grade_sheets())
         self._write_index(has_pages=False)
 
@@ -192,26 +205,14 @@ class ExportWriter:
         """Return the contents of `grades.csv`, and of any copy for Excel, by file name."""
         max_score = self.results.info.scheme.automatic_points
         rows = [_grade_cells(row, max_score) for row in self.rows]
-        return self._with_excel_copy("grades", encode_csv([_GRADE_COLUMNS, *rows]))
-
-    def _with_excel_copy(self, stem: str, data: bytes) -> dict[str, bytes]:
-        """Return a sheet by its file name, with a copy for Excel if it needs one.
-
-        Excel garbles UTF-8 that lacks a byte-order mark. Many programs, Python's `csv` among them, take the mark for
-        part of the first heading. So no one file serves both.
-        """
-        versions = {f"{stem}.csv": data}
-        excel_name = f"{stem}-excel.csv"
-        if not data.isascii() or (self._folder.out / excel_name).exists():
-            versions[excel_name] = codecs.BOM_UTF8 + data
-        return versions
+        return self._folder.with_excel_copy("grades", encode_csv([_GRADE_COLUMNS, *rows]))
 
 
-def _edited_sheet_warning(edited: Path, current: Path) -> str:
+def edited_sheet_warning(edited: Path, current: Path) -> str:
     return f"{edited} has been edited, so it was left alone; the current one is {current.name}."
 
 
-def _describe_paths(paths: list[Path]) -> str:
+def describe_paths(paths: list[Path]) -> str:
     """Name a sheet for a message, and its copy for Excel if there is a second path."""
     return f"{paths[0]} (in Excel, open {paths[1].name})" if len(paths) > 1 else str(paths[0])
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from fractions import Fraction
 
 from grader import platforms
 from grader.gradebook.class_results import ClassInfo
 from grader.intake.roster import Roster
+from grader.model.people import NO_ROW
 from grader.model.result import Result
 from grader.model.students import Student
 from grader.platforms.grade_sheets import Upload, UploadGrade
@@ -13,6 +15,7 @@ from grader.platforms.grade_sheets import Upload, UploadGrade
 _AWAITING_MARKS = "The others still need marks; --upload automatic fills in the automatic part alone."
 _HELD = "A student with a held case gets no grade in it until that is accepted or rejected."
 _OPEN_QUESTION = "A student whose total is held, or needs a new mark, gets no grade in it until that is settled."
+_EXCUSED = "An excused student gets no grade in it. Excuse them in {} too."
 _CHARGED_TWICE = (
     "{} takes its own late policy off these grades, which have `late` taken off already. "
     "Switch off one of the two, or late work is charged twice."
@@ -25,8 +28,9 @@ def prepare_upload(info: ClassInfo, roster: Roster | None, results: Mapping[Stud
     The roster is filled in if it is a platform's grade sheet. Otherwise the download's platform may make a new one.
     """
     grades = [
-        UploadGrade(student.person, student.member, result.total if info.upload == "total" else result.automatic_total)
+        _upload_grade(student, result.total if info.upload == "total" else result.automatic_total, roster)
         for student, result in results.items()
+        if not student.is_dropped
     ]
     upload = Upload()
     if roster and (platform := roster.platform):
@@ -42,7 +46,16 @@ def prepare_upload(info: ClassInfo, roster: Roster | None, results: Mapping[Stud
     applies = {
         _AWAITING_MARKS: lacks_marks and info.upload == "total",
         _OPEN_QUESTION: any(result.needs_new_mark for result in results.values()),
-        _HELD: any(result.held for result in results.values()),
+        _HELD: any(result.held and result.total is None for result in results.values()),
+        _EXCUSED.format(platform.name): any(result.is_excused for result in results.values()),
         _CHARGED_TWICE.format(platform.name): platform.has_late_policy and info.scheme.policy.has_penalty,
     }
     return replace(upload, advice=(*(text for text in applies if applies[text]), *upload.advice))
+
+
+def _upload_grade(student: Student, score: Fraction | None, roster: Roster | None) -> UploadGrade:
+    """Return a student's grade, with the names that the download and the roster's sheet have for them."""
+    member = student.member
+    person = student.uploader or (member.person if member else student.person)
+    is_unlisted = roster and member and member.row == NO_ROW
+    return UploadGrade(person, None if is_unlisted else member, score)

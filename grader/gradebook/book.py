@@ -1,21 +1,16 @@
-"""The contents of `book.json`: a class's marks, rubrics, extensions and history. Field names are the disk format."""
+"""What staff have entered about one assignment: marks, rubrics, extensions. Field names are the disk format."""
 
-import json
 from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from grader.gradebook.database import current_user, now
 from grader.model.grouping import group_pairs
 from grader.model.normalization import normalize_id
 from grader.model.result import ZERO, LineComment, RubricLine
 from grader.model.scheme import Item, Scale
-from grader.storage.serialization import from_data, to_data
-
-FORMAT = 4
-_MAX_HISTORY = 500  # that can be undone
 
 
 class OverriddenScore(NamedTuple):
@@ -39,6 +34,11 @@ class Mark:
     held: tuple[str, ...] = ()  # the ids of the held cases that it settles
     accepted: tuple[str, ...] = ()  # those of them that a decision accepts
     awaits_grading: bool = False  # Its sheet named no held case, so it is for those that this run finds.
+    author: str = ""  # the login of whoever gave it; empty if an older release did not record that
+
+    def signed(self) -> "Mark":
+        """Return the mark with the current time and user."""
+        return replace(self, time=now(), author=current_user())
 
     def is_valid_for(self, item: Item) -> bool:
         """Return whether the item still has the scale on which the mark was given, and the score is in its range."""
@@ -83,10 +83,7 @@ class MarkEvent(NamedTuple):
     before: EventValue
     after: EventValue
     id: str  # The marking page chooses its own, so that a change that arrives twice is made once.
-
-
-def now() -> datetime:
-    return datetime.now(UTC)
+    author: str = ""
 
 
 class AppliedRow(NamedTuple):
@@ -120,6 +117,17 @@ class StudentRecord:
     submitted: SubmissionTimes | None = None
     unscored_comments: dict[str, str] = field(default_factory=dict)  # Each waits for its item to get a mark.
     versions: dict[str, str] = field(default_factory=dict)  # the id of the last change to each item
+    submitted_before: tuple[SubmissionTimes, ...] = ()  # for their other submissions, which a course keeps
+
+    @property
+    def all_times(self) -> tuple[SubmissionTimes, ...]:
+        """Every entry from --times that still holds, in the order in which they were given."""
+        return (*self.submitted_before, self.submitted) if self.submitted else ()
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether staff have entered nothing about the student."""
+        return self == StudentRecord(self.ids, self.former_keys)
 
     def value(self, item: str) -> EventValue:
         """Return the student's mark for the item, or else the comment that still lacks a score."""
@@ -130,16 +138,14 @@ class StudentRecord:
 class Gradebook:
     assignment: str
     students: dict[str, StudentRecord] = field(default_factory=dict)  # by key; those who have left stay
-    sheets: list[str] = field(default_factory=list)  # digests of the sheets that we wrote, and so may replace
     rubrics: dict[str, Rubric] = field(default_factory=dict)  # by the item's name
     history: list[MarkEvent] = field(default_factory=list)  # the latest changes, oldest first
 
     def log_event(self, student: str, item: str, before: EventValue, after: EventValue, event_id: str = "") -> None:
         """Append a change that has already been made to the history. Its id defaults to its number."""
         number = self.history[-1].number + 1 if self.history else 1
-        event = MarkEvent(number, now(), student, item, before, after, event_id or str(number))
+        event = MarkEvent(number, now(), student, item, before, after, event_id or str(number), current_user())
         self.history.append(event)
-        del self.history[:-_MAX_HISTORY]
         if student and item:
             self.students[student].versions[item] = event.id
 
@@ -154,15 +160,20 @@ class Gradebook:
         """Give each current student a record, and store their stable ids in it.
 
         A student whose key is new takes over the record of an absent key, if a shared id links the two unambiguously.
-        Return those students' old keys by their new ones.
+        So does one with a blank record, by an id like `key:OLD`, which names the other outright. Return those
+        students' old keys by their new ones.
         """
         absent = self.students.keys() - ids_by_key.keys()
-        absent_by_id = group_pairs((_normalize_id(each), key) for key in absent for each in self.students[key].ids)
+        absent_by_id = group_pairs(
+            (_normalize_id(each), key) for key in absent for each in (*self.students[key].ids, f"key:{key}")
+        )
 
         claimants: dict[str, list[str]] = {}
         for key, ids in ids_by_key.items():
+            if key in self.students:
+                ids = tuple(each for each in ids if each.startswith("key:"))
             old_keys = {old for each in ids for old in absent_by_id.get(_normalize_id(each), ())}
-            if key not in self.students and len(old_keys) == 1:
+            if len(old_keys) == 1 and self.students.get(key, StudentRecord()).is_blank:
                 claimants.setdefault(old_keys.pop(), []).append(key)
         renamed = {keys[0]: old for old, keys in claimants.items() if len(keys) == 1}
 
@@ -172,26 +183,6 @@ class Gradebook:
                 self.students[key].former_keys.append(renamed[key])
             self.students.setdefault(key, StudentRecord()).ids = ids
         return renamed
-
-    def encode(self) -> bytes:
-        """Return the contents of `book.json`."""
-        return json.dumps({"format": FORMAT, **to_data(self)}).encode()
-
-    @staticmethod
-    def from_fields(fields: Mapping[str, Any]) -> "Gradebook":
-        """Read the parsed JSON of a book in format 2 or later. Raise ValueError if it is damaged."""
-        data = {key: value for key, value in fields.items() if key != "format"}
-        with suppress(LookupError, TypeError, AttributeError):  # That is damage, which `from_data` describes.
-            if fields["format"] == 2:
-                data |= {"rubrics": {}, "history": []}
-                for record in data["students"].values():
-                    record["line_comments"] = []
-            if fields["format"] in (2, 3):
-                for record in data["students"].values():
-                    record.update(unscored_comments={}, versions={})
-                for event in data["history"]:
-                    event["id"] = str(event["number"])
-        return from_data(Gradebook, data)
 
 
 def _normalize_id(stable_id: str) -> str:

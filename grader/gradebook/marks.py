@@ -7,6 +7,7 @@ from fractions import Fraction
 from grader.gradebook.book import Mark
 from grader.model.assignment import Assignment, Group, ScoringMode
 from grader.model.grouping import group_pairs
+from grader.model.policy import Policy
 from grader.model.result import ZERO, CaseResult, Feedback, Part, Result, RubricLine, Verdict, sum_scores
 from grader.model.scheme import Item, ItemKind, Scheme
 from grader.model.text import format_points, format_signed_points
@@ -21,14 +22,18 @@ OVERRIDE_ENTRY = "Changed by staff"
 
 def scheme_of(assignment: Assignment) -> Scheme:
     """Extract what the gradebook needs from an assignment: its points, its policy and its markable items."""
-    return Scheme(
-        id=assignment.id,
-        title=assignment.title,
-        points=assignment.points,
-        automatic_points=assignment.automatic_points,
-        policy=assignment.policy,
-        items=_list_items(assignment),
-    )
+    items = _list_items(assignment)
+    scheme = Scheme(assignment.id, assignment.title, assignment.points, assignment.automatic_points, Policy(), items)
+    return with_policy(scheme, assignment.policy)
+
+
+def with_policy(scheme: Scheme, policy: Policy) -> Scheme:
+    """Return the scheme with this policy, and with an item for an earlier attempt's score if that may count."""
+    items = dict(scheme.items)
+    if (policy.limits_attempts or policy.closes is not None) and EARLIER_ATTEMPT not in items:
+        automatic_maximum = sum((item.maximum for item in items.values() if item.kind is ItemKind.OVERRIDE), ZERO)
+        items[EARLIER_ATTEMPT] = Item(EARLIER_ATTEMPT, EARLIER_ATTEMPT, ItemKind.OVERRIDE, ZERO, automatic_maximum)
+    return scheme._replace(policy=policy, items=items)
 
 
 def _list_items(assignment: Assignment) -> dict[str, Item]:
@@ -49,9 +54,6 @@ def _list_items(assignment: Assignment) -> dict[str, Item]:
         found.append(_item_for_groups(name, ItemKind.MANUAL, groups))
     for allowance in assignment.allowances:
         found.append(Item(allowance.name, allowance.name, ItemKind.OVERRIDE, -allowance.cost, ZERO))
-    if assignment.policy.limits_attempts:
-        automatic_maximum = sum((item.maximum for item in found if item.kind is ItemKind.OVERRIDE), ZERO)
-        found.append(Item(EARLIER_ATTEMPT, EARLIER_ATTEMPT, ItemKind.OVERRIDE, ZERO, automatic_maximum))
     name = HELD_CASES
     while any(item.name == name for item in found):
         name += " (audit)"

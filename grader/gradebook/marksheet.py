@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.gradebook import decisions
-from grader.gradebook.book import AppliedRow, Gradebook, Mark, StudentRecord, now
+from grader.gradebook.book import AppliedRow, Gradebook, Mark, StudentRecord
 from grader.gradebook.marks import DECISIONS, describe_mark
 from grader.model.errors import Location, UsageError, suggest
 from grader.model.grouping import group_pairs
@@ -121,7 +121,7 @@ class MarkImporter:
             if row.work and row.work not in work and row.item not in record.marks:
                 work = (row.work,)
             awaits_grading = item.kind in (ItemKind.OVERRIDE, ItemKind.HELD) and not row.held
-            mark = Mark(row.score, row.comment, item.scale, work, time=now(), awaits_grading=awaits_grading)
+            mark = Mark(row.score, row.comment, item.scale, work, awaits_grading=awaits_grading).signed()
             record.marks[row.item] = decisions.with_settled_cases(mark, row.held, record.marks.get(row.item))
             record.unscored_comments.pop(row.item, None)
         applied = AppliedRow(self._sheet_name(path), row.score, row.comment, maximum, row.held)
@@ -274,7 +274,7 @@ class MarkImporter:
 
 def _names_of(student: Student) -> list[str]:
     """Return each key, name and id by which a sheet may mean the student."""
-    people = [student.person, student.member.person] if student.member else [student.person]
+    people = filter(None, [student.person, student.uploader, student.member.person if student.member else None])
     # Excel reads UTF-8 without a byte-order mark as cp1252, and may save it that way.
     garbled = student.person.key.encode(errors="replace").decode("cp1252", "replace")
     return [garbled, *(name for person in people for name in (person.key, person.name, *person.ids) if name)]

@@ -1,7 +1,8 @@
-"""Converting a book of format 1, whose marks did not record their maximum.
+"""Reading `book.json`, in which older releases kept a class's marks.
 
-The rest of the output folder is the evidence: a filled-in marks sheet shows the maximum that the marker saw, and a
-student's result.json shows the maximum under which a mark last counted. Without either, the mark awaits a person.
+Format 1 did not record a mark's maximum. The rest of the output folder is the evidence: a filled-in marks sheet shows
+the maximum that the marker saw, and a student's result.json shows the maximum under which a mark last counted. Without
+either, the mark awaits a person.
 """
 
 import json
@@ -11,12 +12,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grader.gradebook import marksheet
 from grader.gradebook.book import AppliedRow, Gradebook, Mark, OverriddenScore, StudentRecord
 from grader.gradebook.marks import LATE_PENALTY, OVERRIDE_ENTRY
-from grader.gradebook.output_dir import work_digest
+from grader.gradebook.submissions import work_digest
 from grader.model.errors import UsageError
 from grader.model.normalization import normalize_text
 from grader.model.result import Result
@@ -25,6 +26,7 @@ from grader.sheets.sheet import parse_number
 from grader.storage.digests import digest
 from grader.storage.serialization import from_data
 
+LAST_FORMAT = 4
 ReadSubmissions = Callable[[str], Iterable[Mapping[str, bytes]]]
 
 # The notes that release 0.1.0 made while reading a submission. Its digest included them.
@@ -77,7 +79,30 @@ class _OldResult(NamedTuple):
     problem: str  # why it was not built
 
 
-def migrate(fields: Mapping[str, object], out: Path, platform: str, read_submissions: ReadSubmissions) -> Gradebook:
+class MigratedBook(NamedTuple):
+    book: Gradebook
+    sheets: list[str]  # the digests of the sheets that the grader wrote
+
+
+def read_book(fields: Mapping[str, Any]) -> MigratedBook:
+    """Convert the parsed JSON of a book in format 2 or later, or raise ValueError if it is damaged."""
+    data = {key: value for key, value in fields.items() if key not in ("format", "sheets")}
+    with suppress(LookupError, TypeError, AttributeError):  # That is damage, which `from_data` describes.
+        if fields["format"] == 2:
+            data |= {"rubrics": {}, "history": []}
+            for record in data["students"].values():
+                record["line_comments"] = []
+        if fields["format"] in (2, 3):
+            for record in data["students"].values():
+                record.update(unscored_comments={}, versions={})
+            for event in data["history"]:
+                event["id"] = str(event["number"])
+    return MigratedBook(from_data(Gradebook, data), from_data(list[str], fields.get("sheets", [])))
+
+
+def read_first_book(
+    fields: Mapping[str, object], out: Path, platform: str, read_submissions: ReadSubmissions
+) -> MigratedBook:
     """Convert the parsed JSON of a format-1 book, or raise ValueError if it is damaged.
 
     `out` is the class's folder. `read_submissions` gives the files of each current submission of a student, by key.
@@ -85,7 +110,7 @@ def migrate(fields: Mapping[str, object], out: Path, platform: str, read_submiss
     old_book = from_data(_OldBook, fields)
     results = _read_results(out)
     sheet_rows = _read_sheets(out)
-    book = Gradebook(old_book.assignment, sheets=[sheet for (sheet,) in old_book.sheets])
+    book = Gradebook(old_book.assignment)
     old_marks = [_OldMark(*mark) for mark in old_book.marks]
     for key in [*results, *(old.student for old in old_marks)]:
         book.students[key] = StudentRecord(ids=_stable_ids(key, platform))
@@ -105,7 +130,7 @@ def migrate(fields: Mapping[str, object], out: Path, platform: str, read_submiss
         earlier = [row for row in rows if (row.score, row.comment) != (old.score, old.comment)]
         last = AppliedRow("", old.score, old.comment, scale.maximum if scale else None)
         record.applied[old.group] = [*earlier, last]
-    return book
+    return MigratedBook(book, [sheet for (sheet,) in old_book.sheets])
 
 
 def _stable_ids(key: str, platform: str) -> tuple[str, ...]:

@@ -5,7 +5,9 @@ from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 from typing import NamedTuple
 
+from grader.gradebook.late_bank import Days
 from grader.model.policy import Policy
+from grader.model.result import ZERO
 from grader.model.time_ranges import DelayRange, TimeRange
 from grader.sheets import zones
 
@@ -24,21 +26,27 @@ class DueDates(NamedTuple):
 class Assessment(NamedTuple):
     """What is certain about the lateness of one piece of work."""
 
-    penalty: Fraction | None  # None if several are possible
-    is_late: bool
+    penalty: Fraction | None = ZERO  # None if several are possible
+    is_late: bool = False
+    is_closed: bool | None = False  # It is too late to count. None if it may be.
+    days: Days = Days()  # the free days that it takes, if the student has them
     needs_zone: bool = False  # The penalty would be known if the assignment had a `timezone`.
 
 
-def assess(policy: Policy, points: Fraction, submitted: TimeRange | DelayRange, due: DueDates) -> Assessment:
+def assess(
+    policy: Policy, points: Fraction, submitted: TimeRange | DelayRange, due: DueDates, balance: Days
+) -> Assessment:
     """Return the late penalty for work worth `points`, if it is the same for all times within `submitted`.
 
-    Without a `timezone`, work within an hour of a deadline is assessed in every zone that fits the offset of `due`.
+    `balance` is what the student's bank has before it. Without a `timezone`, work within an hour of a deadline is
+    assessed in every zone that fits the offset of `due`.
     """
     if isinstance(submitted, DelayRange) and due.final and not due.platform:
         submitted = TimeRange()  # A delay after an unknown date cannot be compared with an extension.
+    most_free = policy.free_days if policy.has_penalty else 0
 
     def assess_in(zone_names: Iterable[str], margin: timedelta = timedelta()) -> Assessment:
-        """Assess both ends of the range, widened by `margin`, in each zone. A penalty never falls between them."""
+        """Assess the best and the worst case, widened by `margin`, in each zone. A penalty never falls between them."""
         ends = []
         for own in (policy._replace(timezone=name) for name in zone_names):
             start = own.to_utc(due.platform or _PLACEHOLDER_DATE)
@@ -46,10 +54,19 @@ def assess(policy: Policy, points: Fraction, submitted: TimeRange | DelayRange, 
             deadline = own.to_utc(due.final or _PLACEHOLDER_DATE)
             first = own.to_utc(earliest) - margin if earliest else deadline - _UNBOUNDED
             last = own.to_utc(latest) + margin if latest else deadline + _UNBOUNDED
-            ends += [(own._replace(due=deadline), first), (own._replace(due=deadline), last)]
-        penalties = {own.penalty(time, points) for own, time in ends}
-        is_late = all(own.is_late(time) for own, time in ends)
-        return Assessment(penalties.pop() if len(penalties) == 1 else None, is_late)
+            own = own._replace(due=deadline)
+            ends += [(own, first, balance.most), (own, last, balance.least)]
+        if not any(own.is_late(time) for own, time, _ in ends):
+            return Assessment()
+        penalties = {own.penalty(time, points, min(free, most_free)) for own, time, free in ends}
+        closed = {own.is_closed(time) for own, time, _ in ends}
+        days = [min(own.days_late(time), most_free) for own, time, _ in ends]
+        return Assessment(
+            penalty=penalties.pop() if len(penalties) == 1 else None,
+            is_late=all(own.is_late(time) for own, time, _ in ends),
+            is_closed=closed.pop() if len(closed) == 1 else None,
+            days=Days(min(days), max(days)),
+        )
 
     assessment = assess_in([policy.timezone])
     if policy.timezone or not policy.due or assessment.penalty is None or assess_in([""], _CLOCK_CHANGE) == assessment:

@@ -8,9 +8,7 @@ from grader.gradebook.rows import GradeRow
 from grader.model.grouping import group_pairs
 from grader.model.policy import Policy
 from grader.model.students import Student
-from grader.model.text import clip
-
-_MAX_NAMES_LENGTH = 300
+from grader.model.text import list_names
 
 
 def unused_setting_warnings(policy: Policy, records: Mapping[Student, StudentRecord]) -> list[str]:
@@ -21,16 +19,16 @@ def unused_setting_warnings(policy: Policy, records: Mapping[Student, StudentRec
     warnings = []
     needing_times: dict[str, object] = {}
     if not has_lateness_data(records):
-        needing_times = {"`due`": policy.due, "`late`": policy.has_penalty, "--extensions": has_extensions}
+        needing_times = {"`due`": policy.due, "`late`": policy.has_late_rules, "--extensions": has_extensions}
     elif not (policy.due or has_own_dates or platform_reports_lateness(records)):
-        needing_due = {"`late`": policy.has_penalty, "--times": has_times_sheet and not policy.limits_attempts}
+        needing_due = {"`late`": policy.has_late_rules, "--times": has_times_sheet and not policy.limits_attempts}
         warnings += _no_effect(needing_due, " without `due`. Add that to assignment.yaml.")
-    elif has_extensions and not policy.has_penalty:
+    elif has_extensions and not policy.has_late_rules:
         warnings.append("--extensions changes no grade, as assignment.yaml has no `late`.")
 
     uncounted = _without_attempt_count(records) if policy.limits_attempts else []
     if uncounted and has_times_sheet:
-        warnings.append(f"`attempts` has no effect on those whom --times leaves out: {_join_names(uncounted)}")
+        warnings.append(f"`attempts` has no effect on those whom --times leaves out: {list_names(uncounted)}")
     needing_times["`attempts`"] = uncounted and not has_times_sheet
     cause = f": the download lacks the times of the attempts. Give {TIMES_SHEET}, and a row for each attempt."
     return warnings + _no_effect(needing_times, cause)
@@ -39,7 +37,18 @@ def unused_setting_warnings(policy: Policy, records: Mapping[Student, StudentRec
 def held_total_warnings(rows: Iterable[GradeRow]) -> list[str]:
     """Return one warning for each reason that holds a total, with the students whom it holds."""
     students = group_pairs((hold, row.key) for row in rows for hold in row.hold_reasons)
-    return [f"Held, because {hold.reason}: {_join_names(keys)}. {hold.advice}" for hold, keys in students.items()]
+    return [f"Held, because {hold.reason}: {list_names(keys)}. {hold.advice}" for hold, keys in students.items()]
+
+
+def undated_work_warnings(policy: Policy, students: Iterable[Student], first_dated_arrival: int | None) -> list[str]:
+    """Return a warning about those whose work came in downloads without times, if a later download has times."""
+    keys = [
+        student.person.key
+        for student in students
+        if student.attempts and all(each.arrival < (first_dated_arrival or 0) for each in student.attempts)
+    ]
+    text = f"No time was given with the work of these, so it counts as on time: {list_names(keys)}."
+    return [f"{text} To date it, give {TIMES_SHEET}."] if keys and policy.has_late_rules else []
 
 
 def _without_attempt_count(records: Mapping[Student, StudentRecord]) -> list[str]:
@@ -50,11 +59,6 @@ def _without_attempt_count(records: Mapping[Student, StudentRecord]) -> list[str
         for student in records
         if not all(each.version or each.time or each in dated for each in student.attempts)
     ]
-
-
-def _join_names(keys: list[str]) -> str:
-    """Join students' keys with commas, cut to a length that suits a warning."""
-    return clip(", ".join(keys), _MAX_NAMES_LENGTH)
 
 
 def _no_effect(settings: Mapping[str, object], cause: str) -> list[str]:

@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 _GRADER_FILES = re.compile(
-    r"\.state|students|sources|index\.html|junit\.xml|(grades|marks|changes|canvas|moodle)(-excel|-upload)?(-\d+)?\.csv"
+    r"\.state|students|sources|release|(index|term)\.html|junit\.xml"
+    r"|(grades|marks|changes|canvas|moodle|term)(-excel|-upload)?(-\d+)?\.csv"
 )
 _GROUP_AND_OTHERS = stat.S_IRWXG | stat.S_IRWXO
 

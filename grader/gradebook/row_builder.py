@@ -3,24 +3,24 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
 
-from grader.gradebook import anchors, decisions, lateness, marks, rubrics, submissions
-from grader.gradebook.book import Gradebook, Mark, OverriddenScore, StudentRecord
+from grader.gradebook import anchors, decisions, late_notes, marks, submissions
+from grader.gradebook.book import Gradebook, Mark, StudentRecord
+from grader.gradebook.candidates import UNKNOWN_SCORE, Candidate, CandidateFinder
 from grader.gradebook.class_results import ClassResults
-from grader.gradebook.lateness import Candidate, HandIn
-from grader.gradebook.marks import EARLIER_ATTEMPT
-from grader.gradebook.rows import GradeRow, MarkingTask
+from grader.gradebook.late_bank import Claim, Days
+from grader.gradebook.marks import EARLIER_ATTEMPT, LATE_PENALTY
+from grader.gradebook.row_marks import apply_marks
+from grader.gradebook.rows import CLOSED, EXCUSED, OVERDUE, GradeRow, MarkingTask, Ruling
 from grader.model import holds
 from grader.model.attempts import Attempt, EarlierAttempt
 from grader.model.grouping import group_pairs
-from grader.model.result import ZERO, CaseResult, Feedback, LineComment, Part, Result, Verdict
+from grader.model.result import ZERO, CaseResult, Feedback, LineComment, Result, Verdict
 from grader.model.scheme import Item, ItemKind
 from grader.model.students import Student
-from grader.model.text import clip, format_points, one_line, pluralize
-from grader.reports import causes
+from grader.model.text import clip, format_points, pluralize
+from grader.storage.digests import digest
 
-_MAX_EVIDENCE_LENGTH = 2000
 _UNUSED_MARK = "The mark of {} for `{}` is kept but not used: {}."
 
 
@@ -35,8 +35,7 @@ class RowBuilder:
         self._items = results.info.scheme.items
         self._partners = group_pairs((attempt, student) for student in results.students for attempt in student.attempts)
         self.records = {student: self._record(student) for student in results.students}
-        self._has_lateness_data = lateness.has_lateness_data(self.records)
-        self._candidates = cache(self._find_candidates)
+        self.finder = CandidateFinder(results, self.records, self._partners)
 
     def build_rows(self) -> list[GradeRow]:
         return [self.build_row(student) for student in self._results.students]
@@ -85,35 +84,118 @@ class RowBuilder:
         return next((record for record in self._book.students.values() if key in record.former_keys), StudentRecord())
 
     def build_row(self, student: Student) -> GradeRow:
-        """Return the student's row, for the best of the attempts that may count."""
-        if not student.attempts:
-            return self._missing_row(student)
+        """Return the student's row, for the best of the attempts that may count, with their exceptions."""
         if not all(attempt in self._graded for attempt in student.attempts):
             return GradeRow(student, None, is_waiting=True)
-        options = [
-            self._attempt_row(student, attempt, candidate)
-            for attempt in student.attempts
-            for candidate in self._candidates(student, attempt)
-        ]
-        return max(reversed(options), key=_rank)  # The latest wins a tie.
+        balance = self.finder.balance(student)
+        row = self._best_row(student, balance) if student.attempts else self._missing_row(student)
+        self._apply_course_rules(row)
+        self._explain_lateness(row, balance)
+        return row
 
-    def _find_candidates(self, student: Student, attempt: Attempt) -> list[Candidate]:
-        """Return what may count under the policy, of this attempt and the earlier ones whose files are lacking."""
-        info, work = self._results.info, self._graded[attempt].work
-        team = {each: self.records[each] for each in self._partners[attempt]}
-        is_newer = work not in info.roster_work.get(student.person.key, [work])
-        return HandIn(info.scheme, student, attempt, work, team, is_newer, self._has_lateness_data).candidates()
+    def claim(self, student: Student) -> Claim | None:
+        """Return what the student's work takes from their bank of free days; None if it is sure to take none."""
+        if not student.attempts or self._is_exempt(student):
+            return None
+        wanted = []
+        for balance in range(self.finder.bank.size + 1):
+            candidates = self.finder.find(student, Days(balance, balance))
+            options = {each.days for each in candidates}
+            most = max(days.most for days in options)
+            if len(options) > 1 and not (row := self._best_row(student, Days(balance, balance))).hold_reasons:
+                assert row.candidate
+                options = {row.candidate.days}
+            wanted.append(Days(min(days.least for days in options), max(days.most for days in options)))
+            if balance >= most:  # A higher balance changes nothing.
+                break
+        return Claim(*self.finder.position(student), tuple(wanted)) if any(each.most for each in wanted) else None
+
+    def is_overdue(self, student: Student) -> bool:
+        """Return whether a course's student has handed in nothing by their own due date, so that they get 0."""
+        rules = self._results.rules
+        if not rules or student.attempts or student.doubt or not (due := self.finder.due(student)):
+            return False
+        return self._results.info.scheme.policy.to_utc(due) < rules.now
+
+    def rules_digest(self) -> str:
+        """Return a digest of all that the rows depend on, other than the class's own results and marks."""
+        info, rules, students = self._results.info, self._results.rules, self._results.students
+        claims = self.finder.bank.claims
+        balances = {each.person.key: self.finder.balance(each) for each in students if each.person.key in claims}
+        spent = {key: balance for key, balance in balances.items() if balance.least < self.finder.bank.size}
+        overdue = [student.person.key for student in students if self.is_overdue(student)]
+        terms = sorted(rules.terms.items()) if rules else []
+        return digest({}, info.scheme.policy, info.enrolment, self.finder.bank.size, terms, spent, overdue)
+
+    def _is_exempt(self, student: Student) -> bool:
+        """Return whether staff's own penalty or total stands in place of the policy on late work."""
+        return self._has_penalty_mark(student) or self.finder.terms(student).replaces_grade
+
+    def _has_penalty_mark(self, student: Student) -> bool:
+        mark = self.records[student].marks.get(LATE_PENALTY)
+        return bool(mark and mark.is_valid_for(self._items[LATE_PENALTY]))
+
+    def _best_row(self, student: Student, balance: Days) -> GradeRow:
+        """Return the row of the best attempt that may count, for a student who has `balance` free days."""
+        candidates = self.finder.find(student, balance, ignore_closing=self._has_penalty_mark(student))
+        options = [self._attempt_row(student, each) for each in candidates]
+        best = max(reversed(options), key=_rank)  # The latest wins a tie.
+        if best.candidate and best.candidate.assessment.is_closed:
+            best.apply_ruling(CLOSED)
+        return best
+
+    def _apply_course_rules(self, row: GradeRow) -> None:
+        """Give the row the total of an exception, or 0 for work that is missing after its due date."""
+        terms = self.finder.terms(row.student)
+        is_zero = not row.result and not terms.is_excused and self.is_overdue(row.student)
+        if not row.result and (is_zero or terms.total is not None):
+            row.result = replace(self._results.empty_result(), submission=row.key)
+        if terms.is_excused:
+            row.apply_ruling(EXCUSED)
+        elif terms.total is not None:
+            state = "graded" if row.student.attempts else "missing"
+            note = f"Staff have set the total to {format_points(terms.total)}."
+            row.apply_ruling(Ruling(terms.total, state, "set by an exception", note))
+            row.remarks.append("the total is set by an exception")
+        elif is_zero:
+            row.apply_ruling(OVERDUE)
+
+    def _explain_lateness(self, row: GradeRow, balance: Days) -> None:
+        """Tell the student how late their work was, what that cost, and how many free days they have left."""
+        if not row.result:
+            return
+        student, candidate, bank = row.student, row.candidate, self.finder.bank
+        position = self.finder.position(student)
+        left = balance
+        if candidate and not self._is_exempt(student):
+            left = Claim(*position, (candidate.days,)).subtract_from(balance)
+            spent = {min(*pair) for pair in zip(balance, candidate.days, strict=True)}
+            row.free_days = spent.pop() if len(spent) == 1 else None
+
+        notes = []
+        if candidate and candidate.assessment.is_late:
+            notes.append(late_notes.describe_lateness(candidate))
+            if not row.ruling and not row.hold_reasons:
+                notes.append(late_notes.describe_cost(row.free_days, row.result.late_penalty))
+                row.remarks += [f"{pluralize(row.free_days, 'free day')} used"] if row.free_days else []
+        if candidate and candidate.has_closed_successor:
+            notes.append("You handed in again after the assignment had closed. That work does not count.")
+        notes += [row.ruling.note] if row.ruling else []
+        if bank.size:
+            notes.append(late_notes.describe_balance(bank.size, left, bank.after_later_work(row.key, *position, left)))
+        if notes:
+            row.personal_note = " ".join(notes)
+            row.result = replace(row.result, notes=(row.personal_note, *row.result.notes))
 
     def automatic_scores(self, student: Student, item: Item) -> list[Fraction | None]:
         """Return the score that an override of the item would replace, in each attempt that may count."""
         scores = []
-        for attempt in student.attempts:
-            for candidate in self._candidates(student, attempt):
-                if candidate.earlier and item.name == EARLIER_ATTEMPT:
-                    scores.append(candidate.earlier.score)
-                else:
-                    result = replace(self._graded[attempt].result, late_penalty=candidate.penalty)
-                    scores.append(marks.automatic_score(result, item))
+        for candidate in self.finder.find(student, self.finder.balance(student)):
+            if candidate.earlier and item.name == EARLIER_ATTEMPT:
+                scores.append(candidate.earlier.score)
+            else:
+                result = replace(self._graded[candidate.attempt].result, late_penalty=candidate.penalty)
+                scores.append(marks.automatic_score(result, item))
         return scores
 
     def _missing_row(self, student: Student) -> GradeRow:
@@ -128,14 +210,14 @@ class RowBuilder:
             else:
                 usable[item] = mark
         if usable:
-            _apply_marks(row, replace(self._results.empty_result(), submission=key), usable, self._items, self._book)
+            apply_marks(row, replace(self._results.empty_result(), submission=key), usable, self._items, self._book)
         return row
 
-    def _attempt_row(self, student: Student, attempt: Attempt, candidate: Candidate) -> GradeRow:
+    def _attempt_row(self, student: Student, candidate: Candidate) -> GradeRow:
         """Return the student's row as it is if `candidate` counts, with its late penalty, comments and marks."""
-        work, result = self._graded[attempt]
-        remarks = [*student.remarks, *candidate.remarks]
-        row = GradeRow(student, None, work, remarks, attempt=attempt, is_earlier_attempt=bool(candidate.earlier))
+        attempt = candidate.attempt
+        work, result = self._graded[attempt].work, self._graded[attempt].result
+        row = GradeRow(student, None, work, [*student.remarks, *candidate.remarks], candidate=candidate)
         if candidate.hold_reason:
             row.hold_reasons.append(candidate.hold_reason)
         result = replace(result, submission=student.person.key, late_penalty=candidate.penalty)
@@ -152,7 +234,7 @@ class RowBuilder:
             if not row.can_use(item):
                 del given[item]
                 row.warnings.append(_UNUSED_MARK.format(row.key, item.name, "another attempt counts"))
-        _apply_marks(row, result, given, self._items, self._book)
+        apply_marks(row, result, given, self._items, self._book)
         _hold_total(row, given, self._items)
         unscored = self._record(student).unscored_comments
         row.tasks = [task._replace(comment=unscored.get(task.item.name, "")) for task in row.tasks]
@@ -178,7 +260,7 @@ def _as_earlier_attempt(row: GradeRow, result: Result, number: int, earlier: Ear
     elif earlier.if_accepted is not None:
         row.unconfirmed_points = earlier.if_accepted - score
     if row.unconfirmed_points:
-        row.hold_reasons.append(lateness.UNKNOWN_SCORE)
+        row.hold_reasons.append(UNKNOWN_SCORE)
     row.remarks.append(f"attempt {number} counts, but the files are those of a later one")
     text = f"Attempt {number} is the one that counts, so its score stands here."
     entry = CaseResult(
@@ -198,7 +280,7 @@ def _hold_total(row: GradeRow, given: Mapping[Item, Mark], items: Mapping[str, I
     assert row.result
     row.settled_reasons = [each for each in row.hold_reasons if items[each.item] in given]
     row.hold_reasons = [each for each in row.hold_reasons if items[each.item] not in given]
-    if lateness.UNKNOWN_SCORE not in row.hold_reasons:
+    if UNKNOWN_SCORE not in row.hold_reasons:
         row.unconfirmed_points = ZERO
         if row.result.total == 0:  # No penalty can lower that.
             row.hold_reasons.clear()
@@ -207,15 +289,17 @@ def _hold_total(row: GradeRow, given: Mapping[Item, Mark], items: Mapping[str, I
         row.result = replace(row.result, needs_new_mark=True)
 
 
-def _rank(row: GradeRow) -> tuple[bool, Fraction, bool]:
+def _rank(row: GradeRow) -> tuple[bool, Fraction, bool, int]:
     """Return the sort key by which the best of a student's attempts is chosen.
 
     A withheld result might have been the best, so it outranks all others. A held one ranks as if it were accepted.
+    Of equal ones, the one that takes fewer free days is better.
     """
     assert row.result
+    assert row.candidate
     best = holds.accept_all(row.result)
     claim = (best.score or ZERO) + best.bonus + row.unconfirmed_points - best.late_penalty
-    return best.withheld, claim, not (row.result.held or row.hold_reasons)
+    return best.withheld, claim, not (row.result.held or row.hold_reasons), -row.candidate.days.least
 
 
 def settle_held_cases(book: Gradebook, builder: RowBuilder, students: list[Student]) -> list[str]:
@@ -248,105 +332,3 @@ def record_overridden_scores(book: Gradebook, rows: list[GradeRow]) -> None:
         for name, (mark, replaced) in row.new_overrides.items():
             if stored.get(name) == mark:
                 stored[name] = replace(mark, replaced=replaced)
-
-
-def _apply_marks(
-    row: GradeRow, result: Result, given: dict[Item, Mark], items: Mapping[str, Item], book: Gradebook
-) -> None:
-    """Set the row's result to the unmarked `result` plus the valid marks, and add a task for each missing one."""
-    if positions := decisions.held_positions(result, row.work):
-        row.held = {each: result.cases[position] for each, position in positions.items()}
-        valid = {item: mark for item, mark in given.items() if mark.is_valid_for(item)}
-        result = decisions.apply_decisions(result, positions, valid)
-        row.undecided = [each for each, position in positions.items() if result.cases[position].is_held]
-    row.unmarked = result
-    accepted = {}
-    for item in items.values():
-        mark = given.get(item)
-        if item.kind is ItemKind.HELD:
-            if row.undecided:
-                row.tasks.append(_held_task(result, item, row.undecided))
-                if mark:
-                    row.remarks.append("an earlier decision is about other cases")
-        elif mark is None:
-            if item.kind is ItemKind.MANUAL:
-                row.tasks.append(_marking_task(result, item))
-        elif mark.is_valid_for(item):
-            accepted[item] = mark
-            if item.kind is not ItemKind.MANUAL:
-                _check_override(row, result, item, mark)
-        else:
-            reason = _outdated_reason(item, mark)
-            row.tasks.append(_marking_task(result, item, f"Mark this again: {reason}."))
-            row.remarks.append(f"{item.name} must be marked again")
-            row.warnings.append(f"{row.key} needs a new mark for `{item.name}`: {reason}.")
-            if not _is_in_manual_part(result, item):
-                result = replace(result, needs_new_mark=True)
-    lines = {item: rubrics.applied_lines(mark, book.rubric(item.name)) for item, mark in accepted.items()}
-    row.result = marks.apply_marks(result, accepted, lines)
-
-
-def _held_task(result: Result, item: Item, cases: list[str]) -> MarkingTask:
-    """Return the task of accepting or rejecting the held cases with these ids."""
-    text = f"Write `accept` or `reject` as the score of {pluralize(len(cases), 'held case')}."
-    reasons = " | ".join(one_line(f"{each.title}: {each.message}") for each in causes.group_held(result.held))
-    return MarkingTask(item, text, clip(reasons, _MAX_EVIDENCE_LENGTH), tuple(cases))
-
-
-def _is_in_manual_part(result: Result, item: Item) -> bool:
-    """Return whether the item is manual and no bonus, so that the total stays empty while it is pending."""
-    return item.kind is ItemKind.MANUAL and all(case.part is Part.MANUAL for case in marks.item_cases(result, item))
-
-
-def _marking_task(result: Result, item: Item, preface: str = "") -> MarkingTask:
-    """Return the task of marking an item. For a manual one it has the YAML's instructions and the evidence."""
-    if item.kind is not ItemKind.MANUAL:
-        return MarkingTask(item, f"{preface} The score `none` restores the grader's own.")
-    cases = marks.item_cases(result, item)
-    text = " ".join([preface, *(case.message for case in cases)]).strip()
-    evidence = " | ".join(one_line(str(each)) for case in cases for each in case.evidence)
-    return MarkingTask(item, text, evidence)
-
-
-def _outdated_reason(item: Item, mark: Mark) -> str:
-    """Explain why a mark is no longer valid for its item."""
-    old = f"it was {marks.describe_mark(mark)}"
-    if mark.scale is None:
-        return f"{old}, and nothing records out of how many points"
-    if mark.scale.kind is not item.kind:
-        change = "manual" if item.kind is ItemKind.MANUAL else "automatic"
-        return f"{old}, and the group has become {change}"
-    if mark.scale.maximum != item.maximum:
-        change = f"from {format_points(mark.scale.maximum)} to {format_points(item.maximum)}"
-        return f"{old}, and the maximum has changed {change}"
-    return f"{old}, which is outside the range from {format_points(item.minimum)} to {format_points(item.maximum)}"
-
-
-def _check_override(row: GradeRow, result: Result, item: Item, mark: Mark) -> None:
-    """Warn in `row` if an override lowers the score, or if the grader's score has changed since it was given.
-
-    For a new override, note in `row` the score that it replaces.
-    """
-    is_open = any(reason.item == item.name for reason in row.hold_reasons)
-    score = None if is_open else marks.automatic_score(result, item)
-    if mark.replaced is None:
-        row.new_overrides[item.name] = mark, OverriddenScore(score)
-    if score is None or score == mark.score:
-        return
-    subject = f"`{item.name}` of {row.key}"
-    if mark.replaced is None:
-        # The marker may have been looking at an older and lower score.
-        if item.kind is ItemKind.OVERRIDE and mark.score < score:
-            row.warnings.append(
-                f"An override lowers {subject} from {format_points(score)} to {format_points(mark.score)}."
-            )
-    elif mark.replaced.score != score:
-        before = "gave no score" if mark.replaced.score is None else f"gave {format_points(mark.replaced.score)}"
-        row.remarks.append(
-            f"{item.name} is set to {format_points(mark.score)}, but the grader gives {format_points(score)}"
-        )
-        row.warnings.append(
-            f"{subject} was set to {format_points(mark.score)} when the grader {before}. "
-            f"The grader gives {format_points(score)} now, but the mark still counts. "
-            "Take it back with the score `none`, or confirm it with a new comment."
-        )

@@ -1,11 +1,11 @@
 """Each student's row in the gradebook: a result with their marks, and whatever staff should know about it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import NamedTuple
 
 from grader.gradebook.book import Mark, OverriddenScore
-from grader.gradebook.lateness import HoldReason
+from grader.gradebook.candidates import Candidate, HoldReason
 from grader.gradebook.marks import EARLIER_ATTEMPT
 from grader.model.attempts import Attempt
 from grader.model.result import ZERO, CaseResult, Result, Verdict
@@ -23,6 +23,20 @@ class MarkingTask(NamedTuple):
     comment: str = ""  # which a marker gave without a score
 
 
+class Ruling(NamedTuple):
+    """A total that does not depend on the work."""
+
+    total: Fraction | None  # None excuses.
+    state: str
+    summary: str  # for staff
+    note: str  # for the student
+
+
+CLOSED = Ruling(ZERO, "closed", "handed in after closing", "The assignment had closed, so it does not count.")
+OVERDUE = Ruling(ZERO, "missing", "missing after the due date", "Nothing was handed in by the due date.")
+EXCUSED = Ruling(None, "excused", "excused", "You are excused from this assignment, so it does not count.")
+
+
 @dataclass
 class GradeRow:
     """One student's result with their marks applied, and what staff should know or still decide about it."""
@@ -35,7 +49,7 @@ class GradeRow:
     tasks: list[MarkingTask] = field(default_factory=list)
     new_overrides: dict[str, tuple[Mark, OverriddenScore]] = field(default_factory=dict)  # by the item's name
 
-    attempt: Attempt | None = None  # the one that counts
+    candidate: Candidate | None = None  # the attempt that counts
     unmarked: Result | None = None  # Its held cases are decided.
     is_waiting: bool = False  # for its turn to be graded
     held: dict[str, CaseResult] = field(default_factory=dict)  # as the grader gave them, by id
@@ -43,7 +57,32 @@ class GradeRow:
     hold_reasons: list[HoldReason] = field(default_factory=list)  # open questions about lateness or attempts
     settled_reasons: list[HoldReason] = field(default_factory=list)  # those that a mark has answered
     unconfirmed_points: Fraction = ZERO  # what an earlier attempt may have earned beyond its score here
-    is_earlier_attempt: bool = False  # Its score is that of an attempt whose files the download lacks.
+    free_days: int | None = 0  # that it took from the student's bank; None if that is not known
+    ruling: Ruling | None = None
+    personal_note: str = ""  # the one among the result's notes that is about their own lateness, bank and exceptions
+
+    @property
+    def attempt(self) -> Attempt | None:
+        return self.candidate.attempt if self.candidate else None
+
+    @property
+    def is_earlier_attempt(self) -> bool:
+        """Whether its score is that of an attempt whose files the download lacks."""
+        return bool(self.candidate and self.candidate.earlier)
+
+    @property
+    def total(self) -> Fraction | None:
+        """The final grade; None if there is none yet, or the student is excused."""
+        return self.result.total if self.result else None
+
+    def apply_ruling(self, ruling: Ruling) -> None:
+        """Give the row a total that no mark can change, or excuse it. Nothing is left to mark."""
+        self.ruling, total = ruling, ruling.total
+        self.tasks, self.hold_reasons, self.undecided = [], [], []
+        if self.result:
+            self.result = replace(
+                self.result, fixed_total=total, is_excused=total is None, late_penalty=ZERO, needs_new_mark=False
+            )
 
     def can_use(self, item: Item) -> bool:
         """Return whether a mark for the item would count. An override counts only for the attempt that it is about."""
@@ -57,9 +96,11 @@ class GradeRow:
 
     @property
     def state(self) -> str:
-        """The start of `status`: unfinished, missing, grader_error, held, not_built, pending or graded."""
+        """The start of `status`, like `graded`, `pending`, `held`, `missing`, `closed` or `excused`."""
         if self.is_waiting:
             return "unfinished"
+        if self.ruling:
+            return self.ruling.state
         if not self.result or not self.student.attempts:
             return "missing"
         verdicts = {case.verdict for case in self.result.cases}

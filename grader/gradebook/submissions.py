@@ -1,50 +1,40 @@
-"""Copies of the submissions, so that they can be marked without the download."""
+"""Copies of the submissions, so that they can be marked and graded again without the download."""
 
-import io
-import zipfile
-from collections.abc import Collection, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 
+from grader.gradebook.database import Database
+from grader.gradebook.tables import decode as decode_record
+from grader.gradebook.tables import encode
 from grader.model.notebook import SUFFIX as NOTEBOOK
 from grader.model.result import Result
 from grader.model.text import decode
-from grader.storage.output_files import write_file
+from grader.storage.digests import digest
+
+
+def work_digest(files: Mapping[str, bytes]) -> str:
+    """Return the digest of a submission's files, which ties marks to it. The empty values keep format 1's digest."""
+    return digest(files, (), "")
 
 
 class SubmissionStore:
-    """A folder with a zip file for each submission, named by `work`, the digest of its files."""
+    """Submissions' files in the database's blobs. The blob named `work` lists them, so equal files are stored once."""
 
-    def __init__(self, state: Path) -> None:
-        self._folder = state / "works"
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
     def has(self, work: str) -> bool:
-        """Return whether an intact copy of the submission with the digest `work` is stored."""
-        return zipfile.is_zipfile(self._path(work))
+        return self._database.read_blob(work) is not None
 
     def save(self, work: str, files: Mapping[str, bytes]) -> None:
         """Store a submission's files, given by path, under their digest `work`."""
-        packed = io.BytesIO()
-        with zipfile.ZipFile(packed, "w") as archive:
-            for name, data in files.items():
-                archive.writestr(name.encode(errors="replace").decode(), data)
-        write_file(self._path(work), packed.getvalue(), durable=False)
+        with self._database.transaction():
+            listing = {name: self._database.write_blob(data) for name, data in files.items()}
+            self._database.write_blob(encode(listing).encode(), work)
 
     def read(self, work: str) -> dict[str, bytes]:
-        """Return a stored submission's files by path; empty if it is missing or unreadable."""
-        try:
-            with zipfile.ZipFile(self._path(work)) as archive:
-                return {name: archive.read(name) for name in archive.namelist()}
-        except (OSError, zipfile.BadZipFile):
-            return {}
-
-    def prune(self, current: Collection[str]) -> None:
-        """Delete every stored submission whose digest is not in `current`."""
-        for path in self._folder.glob("*.zip"):
-            if path.stem not in current:
-                path.unlink()
-
-    def _path(self, work: str) -> Path:
-        return self._folder / f"{work}.zip"
+        """Return a stored submission's files by path; empty if there is none."""
+        listing = decode_record(self._database, dict[str, str], self._database.read_blob(work) or "{}")
+        return {name: self._database.read_blob(blob) or b"" for name, blob in listing.items()}
 
 
 def is_text(data: bytes) -> bool:

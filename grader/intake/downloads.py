@@ -41,8 +41,15 @@ def read(path: Path, scratch: Path, known_ids: Collection[str], exclude: Collect
             warnings.append(f"{entry.name} is not named as {platform.name} names submissions. It has a row of its own.")
     attempts += _attempts_by_name(entries, {each.lower() for each in known_ids}, warnings)
 
-    attempts = [_mark_if_damaged(attempt, damaged) for attempt in attempts]
-    return Download(platform.name if platform else FOLDER, attempts, warnings)
+    name = platform.name if platform else FOLDER
+    attempts = [replace(each, platform=name, names=_list_names(each)) for each in attempts]
+    return Download(name, [_mark_if_damaged(attempt, damaged) for attempt in attempts], warnings)
+
+
+def _list_names(attempt: Attempt) -> tuple[str, ...]:
+    """Return the names of an attempt's parts, and then of all that lies directly in one."""
+    folders = [part for part in attempt.parts.values() if part.is_dir()]
+    return (*attempt.parts, *(entry.name for folder in folders for entry in sorted(folder.iterdir())))
 
 
 def _find_submissions(folder: Path, was_packed: bool, exclude: Collection[Path], warnings: list[str]) -> list[Path]:

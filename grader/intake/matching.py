@@ -1,16 +1,20 @@
 """Matches a download's people to the roster, where the two may number students differently."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
+from difflib import SequenceMatcher
 
 from grader import platforms
 from grader.intake.roster import Roster
 from grader.model.attempts import FOLDER
-from grader.model.normalization import compact_name, normalize_id
+from grader.model.normalization import compact_name, normalize_id, normalize_text
 from grader.model.people import Person, RosterEntry
 from grader.platforms.canvas import Canvas
+
+_MIN_SIMILARITY = 0.8  # of an id with a typing error in it
 
 
 class RosterMatcher:
@@ -70,7 +74,7 @@ class RosterMatcher:
             return bool(member.canvas_id)  # It would have been found by that.
         if not (self._is_platforms_sheet and person.has_numeric_id):
             return False
-        return normalize_id(person.ids[0]) != normalize_id(member.person.ids[0])
+        return not member.person.ids or normalize_id(person.ids[0]) != normalize_id(member.person.ids[0])
 
     def _without_private_ids(self, person: Person) -> Person:
         """Drop the ids that could only match somebody else's, because one side numbers students for itself."""
@@ -94,6 +98,20 @@ class RosterMatcher:
             cause = f"their id `{text}` may be another student's Canvas id"
             advice = "Give a roster without Canvas's ids, or name their work after their login."
         self._warnings.append(f"{person.key} was not matched to the roster's {rows}: {cause}. {advice}")
+
+
+def may_be_same(person: Person, member: RosterEntry) -> bool:
+    """Return whether an uploader who matches nobody resembles the member: by a part of a name, or nearly an id."""
+    theirs = [normalize_text(each) for each in (person.key, person.name, *person.ids)]
+    words = {normalize_id(word) for text in theirs for word in (text, *re.findall(r"[^\W_]+", text))}
+    for each in (member.course_id, *member.person.ids):
+        own = normalize_id(each).partition("@")[0]
+        if any(SequenceMatcher(None, own, word).ratio() >= _MIN_SIMILARITY for word in words):
+            return True
+    letters = "".join(_name_words(person.name or person.key))
+    in_name = {word for text in theirs for word in _name_words(text.replace("_", " "))}
+    names = _name_words(member.person.name)
+    return not in_name.isdisjoint(names) or any(len(word) > 2 and word in letters for word in names)
 
 
 def _names_agree(person: Person, member: RosterEntry) -> bool:

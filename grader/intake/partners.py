@@ -77,12 +77,12 @@ class PartnerCredit:
         """Give a group's only upload to its members who have no work. Of several, none is known to be theirs."""
         groups = [each for key, alike in self._groups.items() if key not in _NO_GROUP for each in alike.values()]
         shared: dict[Student, Student] = {}  # each member without work, and their group's only uploader
-        has_several_uploads = False
+        upload_counts = []
         for members in groups:
             uploads = {tuple(member.attempts): member for member in reversed(members) if member in uploaders}
             without_work = [member for member in members if not member.attempts]
+            upload_counts += [len(uploads)] if uploads and len(members) > 1 else []
             if len(uploads) > 1:
-                has_several_uploads = True
                 self._warn_of_several_uploads(without_work, len(uploads))
             elif uploads:
                 [uploader] = uploads.values()
@@ -91,17 +91,12 @@ class PartnerCredit:
             return
 
         names = clip(", ".join(partner.person.key for partner in shared), 300)
+        if doubt := self._doubt_about_teams(groups, upload_counts, names):
+            self._warnings.append(doubt)
+            for partner in shared:
+                _record_doubt(partner, "their group may be no team")
+            return
         if not (self._roster and self._roster.has_teams):
-            is_large = any(len(members) > _MAX_TEAM_SIZE for members in groups)
-            if is_large or has_several_uploads:
-                sign = f"more than {_MAX_TEAM_SIZE} members" if is_large else "several uploads"
-                self._warnings.append(
-                    f"The roster's groups may be tutorial groups, as one has {sign}. So these did not get their "
-                    f"group's only upload: {names}. If the groups hand in together, rename that column to `team`."
-                )
-                for partner in shared:
-                    partner.remarks.append("their group may be no team")
-                return
             self._warnings.append(
                 f"These handed in nothing, and got their group's only upload: {names}. "
                 "If the groups are tutorial groups, rename that column to `tutorial`, and otherwise to `team`."
@@ -110,12 +105,32 @@ class PartnerCredit:
             for attempt in uploader.attempts:
                 _share_attempt(attempt, uploader, partner)
 
+    def _doubt_about_teams(self, groups: list[list[Student]], upload_counts: list[int], names: str) -> str:
+        """Return a warning if the groups may not have worked together, so that `names` get no upload; else ""."""
+        assert self._roster
+        with_several = sum(count > 1 for count in upload_counts)
+        if self._roster.has_teams:
+            if not self._roster.may_work_alone or 2 * with_several <= len(upload_counts):
+                return ""
+            return (
+                "In most teams several members handed in, so this may be individual work. These did not get their "
+                f"team's only upload: {names}. In the roster, rename `team` to `team ID` for each team assignment."
+            )
+        is_large = any(len(members) > _MAX_TEAM_SIZE for members in groups)
+        if not is_large and not with_several:
+            return ""
+        sign = f"more than {_MAX_TEAM_SIZE} members" if is_large else "several uploads"
+        return (
+            f"The roster's groups may be tutorial groups, as one has {sign}. So these did not get their "
+            f"group's only upload: {names}. If the groups hand in together, rename that column to `team`."
+        )
+
     def _warn_of_several_uploads(self, without_work: list[Student], upload_count: int) -> None:
         """Warn that these students get none of their group's uploads, because it has more than one."""
         if not without_work:
             return
         for student in without_work:
-            student.remarks.append("their group has several uploads")
+            _record_doubt(student, "their group has several uploads")
         names = ", ".join(student.person.key for student in without_work)
         self._warnings.append(
             f"The group of {names} has {upload_count} uploads, so none was credited. "
@@ -146,6 +161,9 @@ class PartnerCredit:
         else:
             return found
         uploader.remarks.append("partner not credited")
+        for student in found:
+            if not student.attempts:
+                student.doubt = f"the upload of {uploader.person.key} names them"
         self._warnings.append(f"{uploader.person.key} names {' and '.join(ids)}. {advice}")
         return []
 
@@ -157,9 +175,15 @@ class PartnerCredit:
         return self._by_member[member] if member else self._by_id.get(text)
 
 
+def _record_doubt(student: Student, doubt: str) -> None:
+    """Note why a student who has no work may have some after all."""
+    student.doubt = doubt
+    student.remarks.append(doubt)
+
+
 def _share_attempt(attempt: Attempt, uploader: Student, partner: Student) -> None:
     """Add the uploader's attempt to the partner's, with a remark that says who handed it in."""
-    partner.attempts.append(attempt)
+    partner.attempts += [] if attempt in partner.attempts else [attempt]
     partner.versions = uploader.versions
     remark = f"handed in by {uploader.person.key}"
     if remark not in partner.remarks:

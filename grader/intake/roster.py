@@ -1,5 +1,6 @@
 """The list of a class, which may be the teacher's own sheet from a platform."""
 
+import copy
 import re
 from pathlib import Path
 
@@ -19,17 +20,27 @@ _DUE_DATE = re.compile(r"due( date| at)?|deadline|extension")
 
 
 class Roster:
-    def __init__(self, path: Path, data: bytes | None = None) -> None:
+    def __init__(self, path: Path, data: bytes | None = None, is_for_course: bool = False) -> None:
         """Parse and index the roster at `path`, or `data` if it is given. Raise AuthorError for invalid rows."""
         self.data = read_sheet_bytes(path) if data is None else data
         wanted = "a column such as `student`, `id`, `email` or `name`"
         self.sheet = parse_sheet(path, self.data, _is_header, wanted, FULL_NAMES)
         self.platform = platforms.detect_sheet(self.sheet.headings, [row for _, row in self.sheet.body()])
-        self.members = self.platform.parse_roster(self.sheet) if self.platform else _parse_members(self.sheet)
-        self.warnings = [*self.sheet.warnings, *_unused_column_warnings(self.sheet, is_handmade=not self.platform)]
+        members = self.platform.parse_roster(self.sheet) if self.platform else _parse_members(self.sheet)
+        self.warnings = [*self.sheet.warnings, *_unused_column_warnings(self.sheet, not self.platform, is_for_course)]
         self.has_teams = RosterColumns(self.sheet).has_teams
-        _validate_rows(self.members, self.sheet)
+        self.may_work_alone = False  # The teams are for a whole course, and so perhaps not for this assignment.
+        _validate_rows(members, self.sheet)
+        self._index(members)
 
+    def with_members(self, members: list[RosterEntry]) -> "Roster":
+        """Return a copy that has these members."""
+        roster = copy.copy(self)
+        roster._index(members)
+        return roster
+
+    def _index(self, members: list[RosterEntry]) -> None:
+        self.members = members
         self._by_id = group_pairs(
             (key, member) for member in self.members for key in set(map(normalize_id, member.person.ids))
         )
@@ -100,18 +111,19 @@ def _parse_members(sheet: Sheet) -> list[RosterEntry]:
     return members
 
 
-def _unused_column_warnings(sheet: Sheet, is_handmade: bool) -> list[str]:
+def _unused_column_warnings(sheet: Sheet, is_handmade: bool, is_for_course: bool) -> list[str]:
     """Warn about columns that have no effect. In a platform's sheet, only about those that seem to have one."""
     columns = RosterColumns(sheet)
     everything = set(range(max(map(len, sheet.rows))))
     repeating = {index for index, heading in enumerate(sheet.headings) if heading in columns.repeating}
     dates = {index for index, heading in enumerate(sheet.headings) if _DUE_DATE.fullmatch(heading)}
     warnings = sheet.unused_column_warnings(everything - repeating, "A student's own id cannot be on several rows.")
-    warnings += sheet.unused_column_warnings(everything - dates, "Give students' own dates with --extensions.")
+    place = "in the course's exceptions" if is_for_course else "with --extensions"
+    warnings += sheet.unused_column_warnings(everything - dates, f"Give students' own dates {place}.")
     if is_handmade:
-        warnings += sheet.unused_column_warnings(
-            columns.used_indices | repeating | dates, "A roster gives ids, names and groups."
-        )
+        used = columns.used_indices | (columns.course_indices if is_for_course else set())
+        gives = "ids, names, teams and sections" if is_for_course else "ids, names and groups"
+        warnings += sheet.unused_column_warnings(used | repeating | dates, f"A roster gives {gives}.")
     return warnings
 
 

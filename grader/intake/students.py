@@ -1,27 +1,36 @@
-"""Builds the list of a class's students from a download and a roster."""
+"""Builds the list of a class's students from its submissions and a roster."""
 
-from grader.intake.matching import RosterMatcher
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from grader.intake.matching import RosterMatcher, may_be_same
 from grader.intake.partners import PartnerCredit
 from grader.intake.roster import Roster, has_exact_id
-from grader.model.attempts import Attempt, Download
+from grader.model.attempts import FOLDER, Attempt
 from grader.model.grouping import group_pairs
-from grader.model.people import Person, RosterEntry
+from grader.model.people import NO_ROW, Person
 from grader.model.policy import Policy
 from grader.model.students import Student
 from grader.model.text import pluralize
 
+_MAX_STRANGERS = 20  # that are compared with each student who has no work
 
-def enrol(download: Download, roster: Roster | None, policy: Policy, warnings: list[str]) -> list[Student]:
-    """Return everybody in the download or on the roster, sorted by key. Add to `warnings` what staff should check."""
-    attempts = download.attempts
-    if roster:
-        warnings += roster.warnings
-        if roster.platform and roster.platform.name == download.platform:
-            attempts = roster.platform.credit_teams(attempts, roster.sheet, roster.members, warnings)
 
-    people = {owner for attempt in attempts for owner in attempt.owners}
-    matcher = RosterMatcher(roster, download.platform, people, warnings) if roster else None
-    students = _students_with_attempts(attempts, matcher)
+def enrol(attempts: Sequence[Attempt], roster: Roster | None, policy: Policy, warnings: list[str]) -> list[Student]:
+    """Return everybody who owns an attempt or is on the roster, sorted by key. Add what staff should check.
+
+    A student keeps only the attempts that may count under `policy`. One of a course gets the roster's id as their key.
+    """
+    uploaders: list[Student] = []
+    matcher = None
+    warnings += roster.warnings if roster else []
+    for platform, its_attempts in sorted(group_pairs((each.platform, each) for each in attempts).items(), reverse=True):
+        owners = _find_owners(its_attempts, roster, warnings)
+        people = {person for each in owners.values() for person in each}
+        matcher = RosterMatcher(roster, platform, people, warnings) if roster else None
+        uploaders += _find_uploaders(owners, matcher)
+    students = _merge_uploaders(uploaders)
+
     for student in students:
         _apply_attempt_limit(policy, student)
         if roster and not student.member:
@@ -30,36 +39,98 @@ def enrol(download: Download, roster: Roster | None, policy: Policy, warnings: l
     if roster:
         found = {student.member for student in students}
         students += [Student(member.person, member) for member in roster.members if member not in found]
+    _use_course_ids(students)
 
     PartnerCredit(students, roster, matcher, warnings).apply()
-    return sorted(students, key=lambda student: (student.person.key.casefold(), student.person.key))
+    for student in students:
+        if student.is_dropped:
+            student.remarks.append("dropped")
+    students = [each for each in students if each.attempts or each.is_enrolled]
+    _doubt_missing_work(students)
+    return sorted(students, key=lambda student: student.sort_key)
 
 
-def _students_with_attempts(attempts: list[Attempt], matcher: RosterMatcher | None) -> list[Student]:
-    """Return a student for each person who owns an attempt, with their row of the roster."""
+def _find_owners(
+    attempts: list[Attempt], roster: Roster | None, warnings: list[str]
+) -> dict[Attempt, tuple[Person, ...]]:
+    """Return the owners of one platform's attempts, with each team that its sheet lists replaced by the members."""
+    if not roster or not roster.platform or roster.platform.name != attempts[0].platform:
+        return {attempt: attempt.owners for attempt in attempts}
+    members = [member for member in roster.members if member.row != NO_ROW]
+    one_for_each = list({attempt.owners: attempt for attempt in attempts}.values())  # as in a single download
+    credited = roster.platform.credit_teams(one_for_each, roster.sheet, members, warnings)
+    owners = {before.owners: after.owners for before, after in zip(one_for_each, credited, strict=True)}
+    return {attempt: owners[attempt.owners] for attempt in attempts}
+
+
+def _find_uploaders(owners: Mapping[Attempt, Iterable[Person]], matcher: RosterMatcher | None) -> list[Student]:
+    """Return a student for each person who owns an attempt, with the row of the roster that they may be."""
     students: dict[str, Student] = {}
-    for attempt in attempts:
-        for owner in attempt.owners:
-            students.setdefault(owner.key, Student(owner)).attempts.append(attempt)
-    if matcher:
-        matches = group_pairs((member, each) for each in students.values() if (member := matcher.find(each.person)))
-        for member, candidates in matches.items():  # Two people are never merged into one.
-            max(candidates, key=lambda student: _match_quality(student.person, member)).member = member
+    for attempt, people in owners.items():
+        for person in people:
+            students.setdefault(person.key, Student(person, uploader=person)).attempts.append(attempt)
+    for student in students.values():
+        student.member = matcher.find(student.person) if matcher else None
     return list(students.values())
 
 
-def _match_quality(person: Person, member: RosterEntry) -> tuple[bool, bool]:
-    """Rank a person as the match for a roster's member: the same key is best, and then an id with the same zeros."""
-    return person.key == member.person.key, any(has_exact_id(member, each) for each in person.ids)
+def _merge_uploaders(uploaders: list[Student]) -> list[Student]:
+    """Make one student of those who have the same row of the roster, or the same key, in different downloads.
+
+    Two people of one download are never merged: the better match gets the row.
+    """
+    students = []
+    by_identity = group_pairs((each.member or each.person.key, each) for each in uploaders)
+    for best, *others in (sorted(same, key=_match_quality, reverse=True) for same in by_identity.values()):
+        students.append(best)
+        for other in others:
+            if {each.arrival for each in other.attempts}.isdisjoint(each.arrival for each in best.attempts):
+                best.attempts += other.attempts
+            else:
+                other.member = None
+                students.append(other)
+    return students
+
+
+def _match_quality(student: Student) -> tuple[bool, bool, bool]:
+    """Rank an uploader as the match for their row: a platform's, then the same key, then an id with the same zeros."""
+    person, member = student.person, student.member
+    is_from_platform = student.attempts[0].platform != FOLDER
+    if not member:
+        return is_from_platform, False, False
+    return is_from_platform, person.key == member.person.key, any(has_exact_id(member, each) for each in person.ids)
 
 
 def _apply_attempt_limit(policy: Policy, student: Student) -> None:
     """Drop the student's attempts that cannot count under the policy, and add a remark about extra ones."""
-    attempts = sorted(student.attempts, key=lambda attempt: attempt.version)
+    attempts = student.attempts = sorted(student.attempts, key=lambda attempt: (attempt.version, attempt.arrival))
     if attempts[0].version:
         student.versions = tuple(attempt.version for attempt in attempts)
         student.attempts = policy.counted(attempts)
         if policy.attempts and len(attempts) > policy.attempts:
             student.remarks.append(f"{pluralize(len(attempts), 'attempt')} of {policy.attempts}; later ones ignored")
-    elif len(attempts) > 1:
-        student.remarks.append(f"in {len(attempts)} submissions; the best counts")
+    elif (count := sum(each.arrival == attempts[-1].arrival for each in attempts)) > 1:
+        student.remarks.append(f"in {count} submissions; the best counts")
+
+
+def _use_course_ids(students: list[Student]) -> None:
+    """Give each student of a course the roster's id as their key. A stranger who has that key gets another."""
+    taken = {student.member.course_id for student in students if student.member}
+    for student in students:
+        if student.member and student.member.course_id:
+            student.person = replace(student.person, key=student.member.course_id)
+        elif student.person.key in taken:
+            student.person = replace(student.person, key=f"{student.person.key} (unmatched)")
+
+
+def _doubt_missing_work(students: list[Student]) -> None:
+    """Record a doubt for each student of a course who has no work, but whom an unmatched upload may mean."""
+    strangers = [student for student in students if not student.member]
+    for student in students:
+        if student.attempts or not student.member or not student.member.course_id or not strangers:
+            continue
+        if len(strangers) > _MAX_STRANGERS:
+            student.doubt = "many uploads match nobody on the roster"
+        elif keys := [each.person.key for each in strangers if may_be_same(each.person, student.member)]:
+            student.doubt = f"the upload of {' or '.join(keys)} may be theirs"
+        student.remarks += [student.doubt] if student.doubt else []

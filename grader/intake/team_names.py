@@ -45,9 +45,5 @@ def parse_team_name(file_name: str, known_ids: Collection[str]) -> TeamName:
 
 def find_team_name(attempt: Attempt, known_ids: Collection[str]) -> TeamName:
     """Parse the first name like Project3_ab123_cd456, among the attempt's parts or directly inside one."""
-    names = list(attempt.parts)
-    for part in attempt.parts.values():
-        if part.is_dir():
-            names += sorted(entry.name for entry in part.iterdir())
-    teams = [parse_team_name(name, known_ids) for name in names]
+    teams = [parse_team_name(name, known_ids) for name in attempt.names]
     return max(teams, key=lambda team: (bool(team.ids), bool(team.left_out)), default=TeamName())

@@ -35,6 +35,8 @@ class Attempt:
     serial: int = 0  # the platform's number for the upload, which grows with each one; 0 if it has none
     platform: str = FOLDER  # that it was downloaded from
     arrival: int = 0  # A later download has a higher number.
+    names: tuple[str, ...] = ()  # of its parts and of what lies directly in them, which may name partners
+    id: str = ""  # in the gradebook
 
 
 @dataclass

@@ -10,6 +10,7 @@ from grader.model.errors import Problem
 from grader.model.policy import Policy
 
 COURSE_FILE = "course.yaml"
+OUT = "out"
 
 
 class Category(NamedTuple):
@@ -35,4 +36,4 @@ class Course:
     @property
     def out(self) -> Path:
         """The folder for the gradebook, the term's files, and a subfolder for each assignment."""
-        return self.folder / "out"
+        return self.folder / OUT

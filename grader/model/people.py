@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+NO_ROW = -1  # of a course's student whom the sheet does not list
+
 
 @dataclass(frozen=True)
 class Person:
@@ -25,7 +27,10 @@ class WorksheetStatus:
 @dataclass(frozen=True, eq=False)
 class RosterEntry:
     person: Person
-    row: int  # an index into the sheet's rows
+    row: int  # an index into the sheet's rows, or `NO_ROW`
     group: str = ""
     status: WorksheetStatus | None = None
     canvas_id: str = ""  # only if a heading says that it is one
+    section: str = ""
+    course_id: str = ""  # their one id in all of a course's outputs; empty outside a course
+    is_dropped: bool = False  # They were on the course's roster once.

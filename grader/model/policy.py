@@ -1,7 +1,7 @@
 """An assignment's rules about attempts and late work."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from fractions import Fraction
 from typing import NamedTuple, TypeVar
 from zoneinfo import ZoneInfo
@@ -78,6 +78,11 @@ class Policy(NamedTuple):
     def to_utc(self, time: datetime) -> datetime:
         """Convert a time to UTC. A naive time is taken to be in the policy's zone."""
         return time.replace(tzinfo=time.tzinfo or self.zone or UTC).astimezone(UTC)
+
+    def to_local(self, time: datetime) -> datetime:
+        """Convert a time to the policy's zone, with the fixed offset that the zone has then."""
+        local = self.to_utc(time).astimezone(self.zone or time.tzinfo or UTC)
+        return local.astimezone(timezone(local.utcoffset() or timedelta()))
 
     def is_late(self, time: datetime) -> bool:
         """Return whether `time` is after the due date and its grace period."""

@@ -222,6 +222,7 @@ class Result:
     staff_notes: tuple[str, ...] = ()
     alternatives: tuple[Scoring, ...] = ()  # while a decision about held cases may change which of them is best
     fixed_total: Fraction | None = None  # in place of the sum: of work that is missing or too late, or set by staff
+    is_excused: bool = False  # It has no total, and never will.
 
     def part(self, part: Part) -> list[CaseResult]:
         """Return the entries that count towards this part of the total."""
@@ -264,7 +265,7 @@ class Result:
     @property
     def total(self) -> Fraction | None:
         """The final grade, with bonus and late penalty; None while any part is unknown or undecided."""
-        if self.fixed_total is not None:
+        if self.fixed_total is not None or self.is_excused:
             return self.fixed_total
         score, manual = self.score, self.manual_score
         if score is None or manual is None or self.needs_new_mark or self.held or any(self.unseen or ()):
@@ -274,7 +275,7 @@ class Result:
     @property
     def automatic_total(self) -> Fraction | None:
         """The total without the points that are marked by hand; None if it is withheld or undecided."""
-        if self.fixed_total is not None:
+        if self.fixed_total is not None or self.is_excused:
             return self.fixed_total
         return None if self.withheld or self.needs_new_mark or self.held else self.provisional_total
 
@@ -288,6 +289,8 @@ class Result:
         """Sentences to show beside the automatic score, about what it leaves out: hidden cases, marks, penalties."""
         if self.fixed_total is not None:  # Nothing else counts, or is awaited.
             return [self._describe_total(self.fixed_total)]
+        if self.is_excused:
+            return []
         hidden, by_hand = self.unseen or (ZERO, ZERO)
         if self.manual_score is None:
             by_hand += self.manual_max

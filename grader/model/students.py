@@ -10,6 +10,21 @@ from grader.model.people import Person, RosterEntry
 class Student:
     person: Person
     member: RosterEntry | None = None
-    attempts: list[Attempt] = field(default_factory=list)  # The best of them counts.
+    attempts: list[Attempt] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     versions: tuple[int, ...] = ()  # of all their attempts, where the download has every one
+    uploader: Person | None = None  # as the download names them, if they handed in something themselves
+    doubt: str = ""  # why some work may be theirs, although they have none
+
+    @property
+    def is_enrolled(self) -> bool:
+        """Whether they are on the roster now."""
+        return self.member is not None and not self.member.is_dropped
+
+    @property
+    def is_dropped(self) -> bool:
+        return self.member is not None and self.member.is_dropped
+
+    @property
+    def sort_key(self) -> tuple[str, str]:
+        return self.person.key.casefold(), self.person.key

@@ -11,6 +11,7 @@ import charset_normalizer
 _UNICODE = ("ascii", "utf_8", "utf_16", "utf_32")
 _HARMLESS = "\n\t\u200c\u200d"  # Some scripts and emoji need the two joiners.
 _MAX_NAMED = 3
+_MAX_LISTED = 20
 
 # One accent in a page of code is too little to tell code pages apart: among many, "niño" is taken for Big5.
 # Latin-1 fits any bytes, so a comment in another code page does not make a source file unreadable.
@@ -72,6 +73,12 @@ def escape_controls(text: str) -> str:
     if text.replace("\n", "").isprintable():
         return text
     return "".join(c if c in _HARMLESS or unicodedata.category(c) == "Zs" else escape_unprintable(c) for c in text)
+
+
+def list_names(names: Sequence[str]) -> str:
+    """Join names with commas for a message, and say how many more there are if that is long."""
+    shown, others = ", ".join(names[:_MAX_LISTED]), len(names) - _MAX_LISTED
+    return f"{shown} and {others:,} more" if others > 0 else shown
 
 
 def one_line(text: str) -> str:

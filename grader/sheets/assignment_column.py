@@ -41,6 +41,11 @@ def filter_rows(table: Table, rows: list[SheetRow], scheme: Scheme, warnings: li
     return [row for row in rows if _name_key(row.cells[NAME]) in own_names]
 
 
+def is_same_name(first: str, second: str) -> bool:
+    """Return whether two spellings name one assignment."""
+    return _name_key(first) == _name_key(second)
+
+
 def _name_key(name: str) -> tuple[str, ...]:
     """Return the form in which assignments' names are compared: `HW 01` is `hw1`, but `lab 1.1` is not `lab11`."""
     return tuple(part.lstrip("0") for part in re.findall(r"\d+|[^\W\d_]+", normalize_text(name)))

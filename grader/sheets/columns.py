@@ -17,6 +17,8 @@ FULL_NAMES = ("name", "full name", "student name", "student")
 _NAME_PARTS = ("first name", "last name", "surname")
 STUDENT_HEADINGS = (*_NUMBERS, *_LOGINS, "netid", *_OTHER_IDS, *FULL_NAMES)  # the most reliable first
 _GROUPS = ("team", "team name", "group", "group name")  # the most reliable first
+_SECTIONS = ("section", "sections", "section name", "section id", "section number", "lab section")
+_ASSIGNMENT_TEAM = re.compile(r"team (?!name$|id$|number$)(.+)")
 
 
 def is_student_heading(heading: str) -> bool:
@@ -52,6 +54,9 @@ class RosterColumns:
 
         filled = [heading for heading in _GROUPS if any(self.cell(row, heading) for row in rows)]
         self._group_heading = filled[0] if filled else "group name"
+        self._section_heading = next((heading for heading in _SECTIONS if heading in self._index), "section")
+        matches = filter(None, map(_ASSIGNMENT_TEAM.fullmatch, self._index))
+        self.assignment_teams = {found[0]: found[1] for found in matches}  # like `p1`, by a heading like `team p1`
 
     @property
     def has_teams(self) -> bool:
@@ -80,6 +85,14 @@ class RosterColumns:
     def group(self, row: list[str]) -> str:
         """Return the name of the team or group in a row of the roster."""
         return self.cell(row, self._group_heading)
+
+    def section(self, row: list[str]) -> str:
+        return self.cell(row, self._section_heading)
+
+    @property
+    def course_indices(self) -> set[int]:
+        """The indices of the columns that only a course uses: the section, and the teams of single assignments."""
+        return {self._index[each] for each in (self._section_heading, *self.assignment_teams) if each in self._index}
 
     def _non_empty_cells(self, row: list[str], headings: tuple[str, ...]) -> list[str]:
         cells = [self.cell(row, heading) for heading in headings]

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from grader.gradebook import anchors, decisions, rubrics
-from grader.gradebook.book import EventValue, Gradebook, Mark, MarkEvent, Rubric, RubricEntry, now
+from grader.gradebook.book import EventValue, Gradebook, Mark, MarkEvent, Rubric, RubricEntry
 from grader.gradebook.marks import DECISIONS
 from grader.gradebook.rows import GradeRow
 from grader.model.result import ZERO, LineComment
@@ -102,7 +102,7 @@ def validate_mark_edit(
     if edit.is_comment_only and not old:
         return ValidatedEdit(key, item.name, before, before._replace(unscored_comment=comment))
     if edit.is_comment_only and old and not item.needs_reason:  # It neither confirms a score nor decides a case.
-        return ValidatedEdit(key, item.name, before, EventValue(replace(old, comment=comment, time=now())))
+        return ValidatedEdit(key, item.name, before, EventValue(replace(old, comment=comment).signed()))
     if item.kind is ItemKind.MANUAL:
         mark = _edit_rubric_mark(item, book.rubric(item.name), old, edit)
     else:
@@ -113,7 +113,7 @@ def validate_mark_edit(
         return ValidatedEdit(key, item.name, before, EventValue(unscored_comment=comment))
     if item.needs_reason and not comment:
         raise EditRefused("Give a reason. The student will see it.")
-    mark = replace(mark, comment=comment, work=work_digests, time=now())
+    mark = replace(mark, comment=comment, work=work_digests).signed()
     mark = decisions.with_settled_cases(mark, row.held_for(item), shown)
     return ValidatedEdit(key, item.name, before, EventValue(mark))
 

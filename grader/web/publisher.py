@@ -3,10 +3,9 @@
 import threading
 from pathlib import Path
 
-from grader.course import saved_class
+from grader.course.saved_class import SavedClass
 from grader.exports import outputs
 from grader.gradebook.class_results import ClassResults
-from grader.gradebook.output_dir import BOOK, STATE, OutputDir, file_version
 from grader.model.errors import GraderError, UsageError
 from grader.storage.digests import digest
 
@@ -16,25 +15,24 @@ _RETRY_SECONDS = 3.0
 
 
 class ClassWatcher:
-    """Holds the saved class of an output folder, which `grader class` may replace at any moment."""
+    """Holds a saved class, which `grader class` or a change to its course may replace at any moment."""
 
     def __init__(self, out: Path) -> None:
-        self._state = out / STATE
-        self._version = file_version(self._state / saved_class.FILE)
-        self._results, self.roster = saved_class.load(self._state)
-        self.output = OutputDir(out, self._results.info.scheme.id)
+        self._saved = SavedClass(out)
+        self.output, self.notices = self._saved.output, self._saved.notices
+        self._version = self._saved.version()
+        self._results, self.roster = self._saved.load()
 
     def results(self) -> ClassResults:
-        """Return the class, reloading it and `roster` first if a run has replaced it."""
-        if (version := file_version(self._state / saved_class.FILE)) != self._version:
-            self._results, self.roster = saved_class.load(self._state)
+        """Return the class, reloading it and `roster` first if it has changed."""
+        if (version := self._saved.version()) != self._version:
+            self._results, self.roster = self._saved.load()
             self._version = version
         return self._results
 
     def revision(self) -> str:
         """Return a text that changes with the results and with the book."""
-        book = self._state / BOOK
-        return digest({"": book.read_bytes() if book.exists() else b""}, file_version(self._state / saved_class.FILE))
+        return digest({}, self.output.book.revision(), self._saved.version())
 
 
 class Publisher:

@@ -32,18 +32,19 @@ class SaveResult(NamedTuple):
 
 class MarkingService:
     def __init__(self, out: Path) -> None:
-        """Load the class that `grader class` saved in the output folder `out`."""
+        """Load the class that `grader class` saved, given its output folder or its assignment's id."""
         self._watcher = ClassWatcher(out)
         self._output = self._watcher.output
+        self.out, self.notices = self._output.out, self._watcher.notices
         # The browser keeps unsaved changes under it, so it outlasts the server, and no other class has it.
-        self.class_id = digest({}, str(out.resolve()), self._watcher.results().info.scheme.id)
+        self.class_id = digest({}, str(self.out.resolve()), self._watcher.results().info.scheme.id)
         self._overview: JsonObject = {}
 
     def overview(self) -> JsonObject:
         """Return all that the page needs to act on a key: the items, and every student's marks."""
         revision = self._watcher.revision()  # first, so that a change meanwhile is not missed
         if revision != self._overview.get("revision"):  # Each open page asks every few seconds.
-            results, book = self._watcher.results(), self._output.read_book()
+            results, book = self._watcher.results(), self._output.book.read()
             builder = RowBuilder(results, book)
             rows = builder.build_rows()
             has_held_cases = any(each.result.held for each in results.graded.values())
@@ -83,7 +84,7 @@ class MarkingService:
 
     def student(self, student_id: str) -> JsonObject:
         """Return the student's work: what the grader found, the files, the comments on them, and the history."""
-        book = self._output.read_book()
+        book = self._output.book.read()
         row, builder = self._find_row(student_id, book)
         student = row.student
         files, texts = self._submitted_files(row), self._text_files(row)
@@ -116,7 +117,7 @@ class MarkingService:
 
     def text(self, student_id: str, name: str) -> JsonObject:
         """Return the highlighted lines of one of the student's text files. Raise NotFound if there is none."""
-        row, _ = self._find_row(student_id, self._output.read_book())
+        row, _ = self._find_row(student_id, self._output.book.read())
         texts = self._text_files(row)
         if name not in texts:
             raise NotFound
@@ -126,7 +127,7 @@ class MarkingService:
 
     def file(self, student_id: str, name: str) -> bytes:
         """Return the bytes of one of the student's files. Raise NotFound if there is none."""
-        row, _ = self._find_row(student_id, self._output.read_book())
+        row, _ = self._find_row(student_id, self._output.book.read())
         files = self._submitted_files(row)
         if name not in files:
             raise NotFound
@@ -134,7 +135,7 @@ class MarkingService:
 
     def apply(self, requested: Sequence[Edit]) -> SaveResult:
         """Save the edits in order, up to the first that is refused. One whose id was saved before is skipped."""
-        with self._output.edit_book() as book:
+        with self._output.book.edit() as book:
             for position, edit in enumerate(requested):
                 try:
                     if not book.find_event(edit.id):

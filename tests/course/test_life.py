@@ -4,7 +4,7 @@ from datetime import datetime
 
 import yaml
 
-from grader.course import saved_class
+from grader.course.saved_class import SavedClass
 from grader.gradebook.book import Gradebook
 from grader.gradebook.row_builder import RowBuilder
 from tests.room import BAD, GOOD, rows
@@ -73,15 +73,11 @@ def test_the_roster_and_its_column_are_remembered_until_they_are_forgotten(room)
     assert list(room.grades()) == ["al1"]
 
 
-def test_a_remembered_roster_is_named_as_it_was_given_and_refused_if_it_is_damaged(room):
+def test_a_remembered_roster_is_named_as_it_was_given(room):
     roster = room.sheet("r.csv", "id,shoe\nann,41\n")
     room.hand_in({"ann/main.py": GOOD}).grades("--roster", roster)
     room.grades()
     assert f"The column `shoe` of {roster} is not used" in room.done.stderr
-    (room.out / ".state" / saved_class.ROSTER).write_text("id\nbo\n")
-    room.grades(status=2)
-    assert "Give --roster again" in room.done.stderr
-    assert list(room.grades("--roster", roster)) == ["ann"]
 
 
 def test_an_old_worksheet_does_not_date_a_resubmission(room):
@@ -104,6 +100,6 @@ def test_the_marking_page_reads_the_rows_that_the_run_wrote(room):
     details = {":submitters": [{":name": "ann", ":email": "ann"}], ":created_at": "2027-03-05 10:00:00 Z"}
     listed = {"submission_1": details | {":history": history}}
     grades = room.hand_in({"submission_metadata.yml": yaml.dump(listed), "submission_1/main.py": GOOD}).grades()
-    [row] = RowBuilder(saved_class.load(room.out / ".state")[0], Gradebook("task")).build_rows()
+    [row] = RowBuilder(SavedClass(room.out).load()[0], Gradebook("task")).build_rows()
     assert grades["ann"] == ["4", "10", "0", "4", row.status]
     assert row.result.total == 4

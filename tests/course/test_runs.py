@@ -9,7 +9,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from grader.course.fingerprints import fingerprint_attempt
+from grader.course.receiving import store_files
 from tests.room import BAD, GOOD, STYLE
 from tests.support import ROOT, cli
 
@@ -126,14 +126,14 @@ def test_a_result_whose_evidence_failed_is_not_kept(room):
 
 
 def test_a_submission_that_changes_during_the_run_is_graded_next_time(room, monkeypatch):
-    def change_afterwards(attempt):
-        found = fingerprint_attempt(attempt)
+    def change_first(*arguments):
         room.hand_in({"ann/main.py": BAD})
-        return found
+        store_files(*arguments)
 
     room.hand_in({"ann/main.py": GOOD})
-    monkeypatch.setattr("grader.course.run.fingerprint_attempt", change_afterwards)
-    room.grades(status=3)
+    monkeypatch.setattr("grader.course.receiving.store_files", change_first)
+    assert "The submission of ann changed while it was being read" in cli(*room.command()).stderr
+    assert not room.out.exists()
     monkeypatch.undo()
     assert room.hand_in({"ann/main.py": GOOD}).scores() == {"ann": "10"}
 

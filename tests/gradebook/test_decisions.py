@@ -35,7 +35,8 @@ class Deciding:
 
     def grade(self, *judgements, work=FIRST, keep_earlier=False):
         self.graded = self.graded if keep_earlier else {}
-        self.graded[Attempt(())] = GradedSubmission(work, result_of(self.plan, *judgements))
+        result = result_of(self.plan, *judgements)
+        self.graded[Attempt(())] = GradedSubmission(work, lambda: result)
         for student in self.students:
             student.attempts = list(self.graded)
 

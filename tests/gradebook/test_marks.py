@@ -45,7 +45,7 @@ class Marking:
 
     def row(self, verdict=Verdict.PASSED):
         result = Result("task", "Task", "", "python", "basic", self._cases(verdict))
-        graded = {attempt: GradedSubmission("work", result) for attempt in self.ann.attempts}
+        graded = {attempt: GradedSubmission("work", lambda: result) for attempt in self.ann.attempts}
         empty = replace(result, cases=self._cases(Verdict.NOT_BUILT))
         (row,) = row_builder(scheme_of(self.assignment), self.book, [self.ann], graded, empty).build_rows()
         record_overridden_scores(self.book, [row])

@@ -4,13 +4,14 @@ import shutil
 from dataclasses import replace
 from datetime import datetime
 from fractions import Fraction
+from functools import partial
 
 import pytest
 import yaml
 
 from grader import assignment as assignments
 from grader.authoring.platforms import policy_warnings
-from grader.course.fingerprints import read_attempt
+from grader.course.receiving import read_attempt
 from grader.gradebook import extensions, times
 from grader.gradebook.book import Gradebook
 from grader.gradebook.class_results import GradedSubmission
@@ -63,12 +64,12 @@ class PolicyRun:
         shutil.rmtree(root / "download", ignore_errors=True)
         download = downloads.read(write(root / "download", files), root / "scratch", (), ())
         self.notes = []
-        self.students = enrol(download, self.roster, self.scheme.policy, self.notes)
+        self.students = enrol(download.attempts, self.roster, self.scheme.policy, self.notes)
         self.book.enrol({each.person.key: () for each in self.students})
         self.graded = {}
         for attempt in (attempt for student in self.students for attempt in student.attempts):
             [score] = read_attempt(attempt).files.values()
-            self.graded[attempt] = GradedSubmission(score.decode(), scored(score.decode()))
+            self.graded[attempt] = GradedSubmission(score.decode(), partial(scored, score.decode()))
         self.works = {each.person.key: tuple(self.graded[one].work for one in each.attempts) for each in self.students}
         self.marksheets = MarkImporter(self.book, self.scheme._replace(title="The task"), self.students, root / "out")
         return self
@@ -80,7 +81,8 @@ class PolicyRun:
 
     def times(self, *rows, headings="student,submitted"):
         read = self.read("\n".join([headings, *rows]), times.LAYOUT)
-        self.notes += times.enter(read, self.book, self.scheme.policy, self.students, self.works)
+        work = {attempt: graded.work for attempt, graded in self.graded.items()}
+        self.notes += times.enter(read, self.book, self.scheme.policy, self.students, work)
         return self
 
     def extensions(self, *rows, headings="student,due"):

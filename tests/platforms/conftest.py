@@ -36,7 +36,7 @@ class Section:
         known_ids = self.roster.ids if self.roster else ()
         self.download = downloads.read(write(root / "download", files), root / "scratch", known_ids, ())
         self.warnings = self.download.warnings
-        self.students = enrol(self.download, self.roster, assignment.policy, self.warnings)
+        self.students = enrol(self.download.attempts, self.roster, assignment.policy, self.warnings)
 
     @property
     def work(self):

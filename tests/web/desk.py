@@ -65,7 +65,7 @@ class Desk:
         return self.page
 
     def book(self):
-        return OutputDir(self._out, "task").read_book()
+        return OutputDir(self._out, "task").book.read()
 
     def _leave(self):
         """Let the last test's changes arrive, and forget them. Return whether the page can stay loaded."""

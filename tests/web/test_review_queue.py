@@ -59,7 +59,7 @@ def network(desk, page):
 
 
 def book_of(network):
-    return OutputDir(network.marking.room.out, "task").read_book()
+    return OutputDir(network.marking.room.out, "task").book.read()
 
 
 def marks(network, item="Style"):

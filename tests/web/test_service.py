@@ -1,6 +1,5 @@
 """What the marking page's edits do to the book and the sheets, without a browser."""
 
-import errno
 import json
 import shutil
 from contextlib import closing
@@ -53,7 +52,7 @@ def edit_ann(out, edit_id, after=None, **change):
 
 
 def book_of(out):
-    return OutputDir(out, "task").read_book()
+    return OutputDir(out, "task").book.read()
 
 
 def totals(out):
@@ -98,7 +97,7 @@ def test_a_bad_edit_is_refused_and_changes_nothing(out, change, reason):
 def test_an_edit_that_could_not_be_written_does_not_show_in_the_overview(out, monkeypatch):
     service = MarkingService(out)
     shown = json.dumps(service.overview())
-    monkeypatch.setattr("grader.storage.output_files.atomic_write", Mock(side_effect=OSError(errno.ENOSPC, "Full")))
+    monkeypatch.setattr("grader.gradebook.database.Database.append", Mock(side_effect=GraderError("The disk is full.")))
     with pytest.raises(GraderError):
         service.apply([edit_ann(out, "a", score="3")])
     assert json.dumps(service.overview()) == shown

@@ -1,0 +1,141 @@
+"""The first half of `grader class`: finding out who has handed in what, before anything is stored."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from grader import platforms
+from grader.course import receiving, roster_source
+from grader.course.enrolment import ClassRoster
+from grader.course.receiving import Received
+from grader.course.records import CourseRecords
+from grader.exports.uploads import prepare_upload
+from grader.gradebook.class_results import ClassInfo
+from grader.gradebook.output_dir import OutputDir
+from grader.intake import downloads
+from grader.model.attempts import FOLDER, Download
+from grader.model.errors import GraderError, UsageError
+from grader.model.scheme import Scheme
+from grader.model.students import Student
+from grader.model.text import list_names
+from grader.storage.output_files import DISK_FULL
+
+
+@dataclass(frozen=True)
+class ClassOptions:
+    """The arguments of `grader class`."""
+
+    submissions: Path | None = None
+    out: Path | None = None
+    jobs: int | None = None
+    roster: Path | None = None
+    no_roster: bool = False
+    marks: tuple[Path, ...] = ()
+    extensions: Path | None = None
+    times: Path | None = None
+    withdraw: bool = False
+    cluster: str | None = None
+    allow_unencrypted: bool = False
+    isolation: str = "auto"
+    column: str | None = None
+    upload: str = "total"
+    fresh: bool = False
+
+
+class ClassIntake(NamedTuple):
+    info: ClassInfo
+    roster: ClassRoster
+    received: Received
+    students: list[Student]
+    warnings: list[str]
+
+
+def take_in_class(
+    scheme: Scheme,
+    options: ClassOptions,
+    output: OutputDir,
+    records: CourseRecords | None,
+    scratch: Path,
+    notify: Callable[[str], None],
+) -> ClassIntake:
+    """Read the roster and the download, which is unpacked into `scratch`, and credit the submissions to students.
+
+    In a course, the download adds to the earlier ones. Otherwise it replaces them.
+    """
+    if options.withdraw and not (records and options.submissions):
+        raise UsageError("--withdraw is for a course, and needs the SUBMISSIONS that are to stop counting.")
+    warnings: list[str] = []
+    roster = _choose_roster(options, output, records, warnings)
+    if roster.choice.notice:
+        notify(roster.choice.notice)
+
+    earlier = list(output.classes.read_submissions().values())
+    received = Received(earlier, [])
+    if options.submissions:
+        download = _read_download(options.submissions, options, output.out, roster, scratch)
+        warnings += download.warnings
+        platform = platforms.gradebook_named(download.platform)
+        if records and not records.roster and platform and platform.has_private_ids:
+            raise UsageError(f"{platform.name} numbers students anew in each assignment. Add `roster` to course.yaml.")
+        add = receiving.withdraw if options.withdraw else receiving.receive
+        received = add(download.attempts, earlier if records else ())
+    elif not earlier and not output.classes.read_class():
+        raise UsageError(f"{output.out} has no submissions to grade again. Give a download, or a folder of them.")
+
+    attempts = sorted((each.attempt for each in received.submissions), key=lambda attempt: attempt.arrival)
+    platform_name = next((each.platform for each in reversed(attempts) if each.platform != FOLDER), FOLDER)
+    info = ClassInfo(scheme, platform_name, options.column or roster.choice.column, options.upload)
+    prepare_upload(info, roster.sheet, {})  # A wrong --column is reported before any grading.
+    students = roster.enrol(attempts, scheme.policy, warnings)
+    warnings += _older_work_warnings(students, received)
+    return ClassIntake(info, roster, received, students, warnings)
+
+
+def _choose_roster(
+    options: ClassOptions, output: OutputDir, records: CourseRecords | None, warnings: list[str]
+) -> ClassRoster:
+    """Return the class's roster. Raise UsageError if --roster would stand in for a course's own."""
+    stored = output.classes.read_class()
+    info = stored.info if stored else None
+    given = options.roster
+    if given and records and records.course.roster and given.resolve() == records.course.roster.resolve():
+        given = None
+    choice = roster_source.choose(given, options.no_roster, roster_source.load_saved(output.database, info))
+    if not records:
+        return ClassRoster(choice, choice.roster)
+    if given and records.roster and choice.roster and not choice.roster.platform:
+        raise UsageError(
+            f"The course's roster is {records.course.roster}. "
+            "Here --roster takes only a sheet from Canvas or Moodle, to fill in."
+        )
+    return records.class_roster(output.assignment, choice, info.teams if info else {}, warnings)
+
+
+def _read_download(source: Path, options: ClassOptions, out: Path, roster: ClassRoster, scratch: Path) -> Download:
+    """Unpack and list the submissions, leaving out the output folder and the given sheets if they lie among them."""
+    folders = [out] if options.out else [out, out.parent]
+    sheet = roster.roster.sheet.path if roster.roster else None
+    given = (*folders, sheet, roster.choice.path, *options.marks, options.extensions, options.times)
+    ours = [path.resolve() for path in given if path]
+    try:
+        return downloads.read(source, scratch, roster.roster.ids if roster.roster else (), ours)
+    except OSError as error:
+        if error.errno not in DISK_FULL:
+            raise
+        raise GraderError(
+            f"There is no room in {scratch.parent} to unpack {source}. "
+            "Free some space, or set TMPDIR to a folder on another disk."
+        ) from None
+
+
+def _older_work_warnings(students: list[Student], received: Received) -> list[str]:
+    """Warn of the students who have later work than that in the download, which has been given before."""
+    downloaded = set(received.downloaded)
+    keys = []
+    for student in students:
+        arrivals = [attempt.arrival for attempt in student.attempts if attempt in downloaded]
+        if arrivals and max(arrivals) < max(attempt.arrival for attempt in student.attempts):
+            keys.append(student.person.key)
+    text = f"This download has been given before, and later work has come since from: {list_names(keys)}."
+    return [f"{text} To go back to this work, give the later download with --withdraw."] if keys else []

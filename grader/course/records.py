@@ -1,0 +1,163 @@
+"""A course's gradebook, read with its roster, its exceptions and its assignments' policies as they are now."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+from grader import assignment as assignments
+from grader.course import roster_source, upgrade
+from grader.course.assignment_digest import assignment_digest
+from grader.course.enrolment import ClassRoster, enrol_in_book
+from grader.course.roster_source import RosterChoice
+from grader.gradebook.class_results import ClassResults
+from grader.gradebook.course_rules import CourseRules
+from grader.gradebook.database import COURSE, Table, now
+from grader.gradebook.exceptions import Exceptions
+from grader.gradebook.late_bank import Claim, LateBank
+from grader.gradebook.marks import EARLIER_ATTEMPT
+from grader.gradebook.output_dir import OutputDir, database_in
+from grader.gradebook.row_builder import RowBuilder
+from grader.gradebook.tables import read_records, replace_records
+from grader.intake.course_roster import CourseRoster
+from grader.model.course import Course
+from grader.model.people import NO_ROW, RosterEntry
+from grader.model.scheme import ItemKind, Scheme
+from grader.storage.digests import digest
+
+FEW_RESULTS = 16  # to keep in memory, when a class is read once from start to end
+
+
+def check_sheets(course: Course) -> list[str]:
+    """Return the warnings about a course's roster and exceptions. Raise AuthorError if they have errors."""
+    records = CourseRecords(course)
+    records.check_totals()
+    return [*(records.roster.roster.warnings if records.roster else ()), *records.warnings]
+
+
+class CourseRecords:
+    """Reads a course's sheets when it is made. Only `sync` and `record_roster` write to the gradebook."""
+
+    def __init__(self, course: Course) -> None:
+        """Read the roster and the exceptions. Raise AuthorError if they have errors."""
+        self.course = course
+        self.database = database_in(course.out)
+        self.now = now()
+        self.roster: CourseRoster | None = None
+        self._exceptions: Exceptions | None = None
+        self._enrolment = digest({})
+        if course.roster:
+            known = read_records(self.database, Table.STUDENTS, COURSE, RosterEntry)
+            self.roster = CourseRoster(course.roster, list(course.policies), known)
+            members = self.roster.roster.members
+            self._enrolment = digest({"": self.roster.roster.data}, [member.course_id for member in members])
+            if course.exceptions:
+                self._exceptions = Exceptions(course.exceptions, members, course.policies, self.roster.find_student)
+        self.warnings = self._exceptions.warnings if self._exceptions else []
+
+    @staticmethod
+    def at(folder: Path) -> "CourseRecords":
+        """Return the records of the course that has its course.yaml in `folder`."""
+        return CourseRecords(assignments.load_course(folder))
+
+    def output(self, assignment: str) -> OutputDir:
+        return OutputDir(self.course.out / assignment, assignment, self.database)
+
+    def check_totals(self, current: Scheme | None = None) -> None:
+        """Raise AuthorError if an exception sets a total that its assignment cannot have.
+
+        The points are those of the `current` scheme, and for other assignments those that they were graded with.
+        """
+        for name in self.course.policies if self._exceptions else ():
+            assert self._exceptions
+            stored = self.output(name).classes.read_class()
+            if scheme := current if current and current.id == name else stored and stored.info.scheme:
+                self._exceptions.check_totals(name, _highest_total(scheme))
+
+    def class_roster(
+        self, assignment: str, choice: RosterChoice, kept_teams: Mapping[str, str], warnings: list[str]
+    ) -> ClassRoster:
+        """Return the roster for an assignment: the course's, joined with a platform's own sheet if `choice` is one."""
+        if not self.roster:
+            return ClassRoster(choice, choice.roster, self._enrolment)
+        if not choice.roster or not choice.roster.platform:  # It is from before the class joined the course.
+            choice = RosterChoice(column=choice.column)
+        roster = self.roster.for_assignment(assignment, kept_teams, choice.roster, warnings)
+        return ClassRoster(choice, roster, self._enrolment)
+
+    def record_roster(self) -> None:
+        """Store who is on the roster now, and who has dropped."""
+        if self.roster:
+            members = {each.course_id: replace(each, row=NO_ROW, group="") for each in self.roster.roster.members}
+            replace_records(self.database, Table.STUDENTS, COURSE, members)
+
+    def sync(self, skip: str = "") -> list[str]:
+        """Bring each class but `skip` into the gradebook, and in line with the roster. Return messages for staff."""
+        lines = []
+        self.record_roster()
+        for name in self.course.policies:
+            if name != skip:
+                lines += upgrade.take_in(self.output(name))
+                lines += self._enrol_again(self.output(name))
+        return lines
+
+    def why_not_final(self, assignment: str) -> str:
+        """Return why none of an assignment's grades can be used, with advice; empty if they can."""
+        output = self.output(assignment)
+        stored = output.classes.read_class()
+        if output.classes.is_unfinished() or (stored and stored.info.enrolment != self._enrolment):
+            return f"`{assignment}` has work that is not graded yet. Run `grader class {assignment}` to its end."
+        if not stored:
+            return f"`{assignment}` has not been graded. Run `grader class {assignment} SUBMISSIONS`."
+        if stored.info.files not in ("", assignment_digest(self.course.folder / "testcases" / assignment)):
+            return f"`{assignment}` has changed since it was graded. Run `grader class {assignment}`."
+        return ""
+
+    def bank(self, skip: str = "") -> LateBank:
+        """Return the bank of free days, with each student's claims in all assignments but `skip`."""
+        claims: dict[str, list[Claim]] = {}
+        empty = LateBank(self.course.free_days)
+        for name, policy in self.course.policies.items():
+            if name != skip and policy.free_days and (results := self.load(name, empty, FEW_RESULTS)):
+                builder = RowBuilder(results, self.output(name).book.read())
+                for student in results.students:
+                    if claim := builder.claim(student):
+                        claims.setdefault(student.person.key, []).append(claim)
+        return LateBank(self.course.free_days, claims)
+
+    def rules(self, assignment: str, bank: LateBank) -> CourseRules:
+        return CourseRules(self._exceptions.terms(assignment) if self._exceptions else {}, bank, self.now)
+
+    def load(self, assignment: str, bank: LateBank, max_cached: int | None = None) -> ClassResults | None:
+        """Return a graded class under today's policy and exceptions; None if it has not been graded."""
+        if not (results := self.output(assignment).classes.load(max_cached)):
+            return None
+        results = results.with_policy(self.course.policies[assignment])
+        return replace(results, rules=self.rules(assignment, bank))
+
+    def _enrol_again(self, output: OutputDir) -> list[str]:
+        """Credit a class's submissions by the roster, if that has changed and they have all been graded."""
+        store = output.classes
+        with self.database.transaction():
+            stored = store.read_class()
+            if not stored or stored.info.enrolment == self._enrolment or store.is_unfinished():
+                return []
+            results = store.load()
+            if not results or not stored.empty_result or len(results.graded) < len(store.read_submissions()):
+                return []
+            info, warnings = stored.info, list[str]()
+            choice = roster_source.load_saved(self.database, info)
+            roster = self.class_roster(output.assignment, choice, info.teams, warnings)
+            students = roster.enrol(list(results.graded), info.scheme.policy, warnings)
+            with output.book.edit() as book:
+                lines = enrol_in_book(book, students)
+            work = {attempt: graded.work for attempt, graded in results.graded.items()}
+            info = roster.record(info._replace(warnings=tuple(warnings)), students, work, self.database)
+            store.save_students(stored._replace(info=info), students)
+        return [f"{output.assignment}: {line}" for line in lines]
+
+
+def _highest_total(scheme: Scheme) -> Fraction:
+    """Return the assignment's points with every bonus."""
+    scored = [item for item in scheme.items.values() if item.kind in (ItemKind.MANUAL, ItemKind.OVERRIDE)]
+    return max(scheme.points, sum((item.maximum for item in scored if item.name != EARLIER_ATTEMPT), Fraction()))

@@ -1,0 +1,151 @@
+"""`grader release`: each student's final feedback, in a folder that is safe to hand out whole."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.course.refresh import refresh_exports
+from grader.course.saved_class import SavedClass
+from grader.exports import changes, release_folder
+from grader.exports.changes import GradeSnapshot
+from grader.exports.outputs import folder_names
+from grader.gradebook.database import Table, now
+from grader.gradebook.row_builder import RowBuilder
+from grader.gradebook.rows import GradeRow
+from grader.gradebook.tables import read_records, replace_records
+from grader.model.errors import UsageError
+from grader.model.grouping import group_pairs
+from grader.model.policy import Policy
+from grader.model.text import list_names, pluralize
+from grader.sheets.dates import format_time
+from grader.storage.digests import digest
+
+_MAX_LISTED = 50
+_HELD_BACK = {
+    "pending": "not marked yet",
+    "held": "held for a decision",
+    "grader_error": "the grader failed",
+    "missing": "nothing handed in so far",
+}
+
+
+class Release(NamedTuple):
+    """What one student was last told. Field names are the disk format."""
+
+    file: str
+    grade: GradeSnapshot
+    page: str  # its digest; empty if it has been taken back
+    reveal: str
+    earlier_total: str = ""  # that they were told before this one
+
+
+def release_class(name: Path, reveal: str | None, out: Path | None) -> tuple[list[str], list[str]]:
+    """Write the pages of all whose grades are final, and record that. Return the lines to print, and the warnings."""
+    saved = SavedClass(name)
+    output = saved.output
+    lines = list(saved.notices)
+    if reason := saved.why_not_final():
+        raise UsageError(reason)
+    folder = out or output.out / "release"
+    if saved.records:  # The sheets to upload must agree with the pages.
+        lines += refresh_exports(saved.records, saved.records.bank())
+
+    with output.lock_exports():
+        with output.database.snapshot():
+            results, roster = saved.load()
+            builder = RowBuilder(results, output.book.read())
+            rows = builder.build_rows()
+            before = read_records(output.database, Table.RELEASES, output.assignment, Release)
+        policy = results.info.scheme.policy
+        reveal, warnings = _choose_reveal(reveal or policy.reveal, policy, builder, rows)
+        reasons = {row.key: _why_held_back(row, is_course=bool(saved.records and saved.records.roster)) for row in rows}
+        files = {key: f"{name}.html" for key, name in folder_names(list(reasons)).items()}
+        known_files = {*files.values(), *(each.file for each in before.values())}
+        release_folder.check_folder(folder, known_files)
+
+        pages, releases = {}, {key: each._replace(page="") for key, each in before.items()}
+        for row in rows:
+            if not reasons[row.key]:
+                pages[row.key], releases[row.key] = _prepare(row, files[row.key], reveal, before.get(row.key))
+        packed = release_folder.pack_feedback(results.info.platform, roster, rows, pages, reveal)
+        release_folder.write_folder(
+            folder, {files[key]: page for key, page in pages.items()} | {**packed.files}, known_files
+        )
+        replace_records(output.database, Table.RELEASES, output.assignment, releases)
+
+    shown = {"none": "", "failed": ", with the hidden cases that they failed", "all": ", with all hidden cases"}[reveal]
+    lines.append(f"Released {pluralize(len(pages), 'page')}{shown}: {folder}")
+    for reason, keys in group_pairs((reason, key) for key, reason in reasons.items() if reason).items():
+        lines.append(f"Held back ({reason}): {', '.join(keys)}")
+    lines += _describe_changes(before, releases) if before else []
+    lines += [*(f"To upload: {folder / name}" for name in packed.files), *packed.lines]
+    return lines, [*(saved.records.warnings if saved.records else ()), *warnings]
+
+
+def _choose_reveal(wanted: str, policy: Policy, builder: RowBuilder, rows: Sequence[GradeRow]) -> tuple[str, list[str]]:
+    """Return which hidden cases to show: none while somebody's own due date is ahead. Return warnings too."""
+    if wanted == "none":
+        return wanted, []
+    taking_part = [row for row in rows if row.state != "excused" and not row.student.is_dropped]
+    dates = {row.key: policy.to_utc(due) for row in taking_part if (due := builder.finder.due(row.student))}
+    if ahead := [key for key, due in dates.items() if due >= now()]:
+        last = format_time(policy.to_local(max(dates.values())))
+        return "none", [
+            f"No hidden case is revealed, because the due date of {list_names(ahead)} is still ahead. "
+            f"Release again after {last}."
+        ]
+    if policy.closes is not None and dates and (last_close := policy.shift(max(dates.values()), policy.closes)) > now():
+        return wanted, [
+            f"These pages reveal hidden cases, but late work counts until {format_time(policy.to_local(last_close))}."
+        ]
+    return wanted, []
+
+
+def _why_held_back(row: GradeRow, is_course: bool) -> str:
+    """Return why the student gets no page; empty if they get one."""
+    student = row.student
+    if is_course and not student.is_enrolled:
+        return "dropped" if student.member else "not on the roster"
+    if row.state == "excused":
+        return "" if row.result else "excused, with nothing handed in"
+    if row.total is not None:
+        return ""
+    if student.doubt:
+        return "their work may be under another name"
+    return _HELD_BACK.get(row.state if row.state != "missing" or not row.result else "pending", _HELD_BACK["pending"])
+
+
+def _prepare(row: GradeRow, file: str, reveal: str, before: Release | None) -> tuple[bytes, Release]:
+    """Return a student's page, which says so if their total has changed, and the record of it."""
+    assert row.result
+    grade, result = changes.take_snapshot(row), row.result
+    earlier_total = ""
+    if before:
+        earlier_total = before.earlier_total if before.grade.total == grade.total else before.grade.total
+    if earlier_total:
+        result = replace(
+            result, notes=(f"This replaces earlier feedback, whose total was {earlier_total}.", *result.notes)
+        )
+    page = release_folder.render_page(result, reveal)
+    return page, Release(file, grade, digest({"": page}), reveal, earlier_total)
+
+
+def _describe_changes(before: Mapping[str, Release], after: Mapping[str, Release]) -> list[str]:
+    """Return lines that say what differs from the last release."""
+    totals, others = [], []
+    for key, new in after.items():
+        old = before.get(key)
+        if old and new.page and old.grade.total != new.grade.total:
+            reason = changes.explain_change(old.grade, new.grade)
+            totals.append(f"  {key}: {old.grade.total or 'none'} to {new.grade.total or 'none'} ({reason})")
+        elif not (old and old.page):
+            others += [("New pages", key)] if new.page else []
+        elif old.page != new.page:
+            others.append(("Other feedback, with the same total" if new.page else "Pages taken back", key))
+    if not totals and not others:
+        return ["Nothing changed since the last release."]
+    lines = [f"Since the last release, {pluralize(len(totals), 'total')} changed{':' if totals else '.'}"]
+    lines += totals[:_MAX_LISTED]
+    lines += [f"  and {len(totals) - _MAX_LISTED:,} more"] if len(totals) > _MAX_LISTED else []
+    return [*lines, *(f"{heading}: {list_names(keys)}" for heading, keys in group_pairs(others).items())]

@@ -1,0 +1,238 @@
+"""Applying the policy to a student's attempts: which may count, at what cost, and what staff must settle."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from fractions import Fraction
+from typing import NamedTuple
+
+from grader.gradebook import lateness, penalties
+from grader.gradebook.book import StudentRecord
+from grader.gradebook.class_results import ClassResults
+from grader.gradebook.course_rules import StudentTerms
+from grader.gradebook.late_bank import Days, LateBank
+from grader.gradebook.lateness import TIMES_SHEET, HandIn
+from grader.gradebook.marks import EARLIER_ATTEMPT, LATE_PENALTY
+from grader.gradebook.penalties import Assessment
+from grader.model.attempts import Attempt, EarlierAttempt
+from grader.model.result import ZERO
+from grader.model.students import Student
+from grader.model.text import pluralize
+from grader.sheets.dates import format_time
+
+_NEVER = datetime.max.replace(tzinfo=UTC)  # An assignment with no due date spends free days last.
+
+
+class HoldReason(NamedTuple):
+    """Why a total is held. A mark for the item settles it."""
+
+    item: str
+    reason: str
+    remedy: str  # what settles it without a mark
+
+    @property
+    def advice(self) -> str:
+        """What staff can do to settle the held total, as a sentence."""
+        return f"{self.remedy}, or give a mark for `{self.item}`."
+
+
+UNKNOWN_SCORE = HoldReason(
+    EARLIER_ATTEMPT,
+    "an earlier attempt may count, and the download has neither its files nor a final score",
+    "Grade that attempt in place of the latest",
+)
+
+
+class Candidate(NamedTuple):
+    """An attempt that may count, with its late penalty or the reason why that cannot be known."""
+
+    hand_in: HandIn
+    earlier: EarlierAttempt | None = None  # if it is one from the history of `hand_in`, whose files are lacking
+    number: int = 1
+    remarks: tuple[str, ...] = ()  # for the `status` column
+    assessment: Assessment = Assessment()
+    hold_reason: HoldReason | None = None
+    has_closed_successor: bool = False  # A later attempt came too late to count.
+
+    @property
+    def attempt(self) -> Attempt:
+        return self.hand_in.attempt
+
+    @property
+    def time(self) -> datetime | None:
+        """When it was handed in, in UTC, if that is known exactly."""
+        if self.earlier:
+            return self.earlier.time and self.hand_in.policy.to_utc(self.earlier.time)
+        return self.hand_in.time
+
+    @property
+    def penalty(self) -> Fraction:
+        """The late penalty; 0 while it is not known, and for work that does not count at all."""
+        return ZERO if self.assessment.is_closed else self.assessment.penalty or ZERO
+
+    @property
+    def days(self) -> Days:
+        """The free days that it takes, if the student has them. Work that does not count takes none."""
+        days, is_closed = self.assessment.days, self.assessment.is_closed
+        return Days(days.least if is_closed is False else 0, 0 if is_closed else days.most)
+
+
+class CandidateFinder:
+    """Finds the attempts that may count for each student of a class."""
+
+    def __init__(
+        self,
+        results: ClassResults,
+        records: Mapping[Student, StudentRecord],
+        partners: Mapping[Attempt, Sequence[Student]],
+    ) -> None:
+        self._info = results.info
+        self._policy = results.info.scheme.policy
+        self._records = records
+        self._partners = partners
+        self._work = {attempt: graded.work for attempt, graded in results.graded.items()}
+        self._terms = results.rules.terms if results.rules else {}
+        self.bank = results.rules.bank if results.rules else LateBank(self._policy.free_days)
+        self.first_dated_arrival = lateness.first_dated_arrival(records, self._work)
+
+    def terms(self, student: Student) -> StudentTerms:
+        return self._terms.get(student.person.key, StudentTerms())
+
+    def due(self, student: Student) -> datetime | None:
+        """Return the student's own due date, after all exceptions and extensions."""
+        dates = [self._due_dates(student, attempt).final for attempt in student.attempts or [Attempt(())]]
+        return max(filter(None, dates), key=self._policy.to_utc, default=None)
+
+    def position(self, student: Student) -> tuple[datetime, str]:
+        """Return the due date and the id by which the student's bank puts this assignment in order."""
+        due = self.due(student)
+        return self._policy.to_utc(due) if due else _NEVER, self._info.scheme.id
+
+    def balance(self, student: Student) -> Days:
+        """Return the free days that the student has before this assignment."""
+        return self.bank.before(student.person.key, *self.position(student)) if self.bank.size else Days()
+
+    def find(self, student: Student, balance: Days, ignore_closing: bool = False) -> list[Candidate]:
+        """Return the attempts that the policy lets count, oldest first. If all came too late, return the last."""
+        candidates = []
+        for chain in self._chains(student) if student.attempts else ():
+            assessed = [
+                self._assess(each._replace(number=number), balance, ignore_closing)
+                for number, each in enumerate(chain, 1)
+            ]
+            candidates += self._select(assessed, self.terms(student).extra_attempts)
+        return [each for each in candidates if not each.assessment.is_closed] or candidates
+
+    def _due_dates(self, student: Student, attempt: Attempt) -> penalties.DueDates:
+        return lateness.due_dates(self._policy, student, attempt, self._team(student, attempt), self._terms)
+
+    def _team(self, student: Student, attempt: Attempt) -> dict[Student, StudentRecord]:
+        return {each: self._records[each] for each in self._partners.get(attempt, [student])}
+
+    def _chains(self, student: Student) -> list[list[Candidate]]:
+        """Return the student's attempts in order. Several submissions in the last download each end a chain."""
+        hand_ins = _in_order([self._hand_in(student, attempt) for attempt in student.attempts])
+        last = hand_ins[-1].attempt
+        side_by_side = [each for each in hand_ins if each.attempt.arrival == last.arrival and not each.attempt.version]
+        ends = side_by_side if not last.version else hand_ins[-1:]
+        before = [each for each in hand_ins if not any(each is end for end in ends)]
+        return [_with_history(before, end) for end in ends]
+
+    def _hand_in(self, student: Student, attempt: Attempt) -> HandIn:
+        """Gather what is known about the time of one of the student's attempts."""
+        work = self._work[attempt]
+        later = [self._work[each] for each in student.attempts if each.arrival > attempt.arrival]
+        return HandIn(
+            self._policy,
+            student,
+            attempt,
+            work="" if work in later else work,  # The time of the same files, handed in again, is not this one's.
+            team=self._team(student, attempt),
+            due=self._due_dates(student, attempt),
+            is_in_worksheet=not later and work in self._info.roster_work.get(student.person.key, [work]),
+            needs_time=self.first_dated_arrival is not None and attempt.arrival >= self.first_dated_arrival,
+        )
+
+    def _assess(self, candidate: Candidate, balance: Days, ignore_closing: bool) -> Candidate:
+        """Return the candidate with its late penalty, or with a reason to hold it if several outcomes are possible."""
+        hand_in, policy = candidate.hand_in, self._policy
+        due = hand_in.due
+        remarks = list(hand_in.status.remarks if hand_in.status else ())
+        usual = policy.due or due.platform
+        if due.final and due.final != usual:
+            is_early = usual and policy.to_utc(due.final) < policy.to_utc(usual)
+            remarks.append(f"{'due' if is_early else 'extension until'} {format_time(due.final)}")
+        if not (submitted := hand_in.submitted(candidate.earlier)):
+            return candidate._replace(remarks=tuple(remarks))
+
+        policy = policy._replace(closes=None) if ignore_closing else policy
+        assessment = penalties.assess(policy, self._info.scheme.points, submitted, due, balance)
+        if assessment.is_closed or (assessment.penalty is not None and assessment.is_closed is not None):
+            remarks += ["late"] if assessment.is_late else []
+            return candidate._replace(remarks=tuple(remarks), assessment=assessment)
+        is_time_unknown = not candidate.time
+        if not is_time_unknown and balance.exact is None:
+            student = hand_in.student
+            names = ", ".join(self.bank.unknown_before(student.person.key, *self.position(student)))
+            reason = f"the free days that are left depend on how late the work for {names} was"
+            remedy = f"Grade {names} with {TIMES_SHEET}"
+        elif assessment.needs_zone:
+            reason = "the penalty depends on whether the clocks changed after `due`"
+            remedy = "Add `timezone` to assignment.yaml"
+        else:
+            reason = submitted.explanation
+            remedy = f"Give {TIMES_SHEET}" if due.final else f"Add `due` to assignment.yaml and give {TIMES_SHEET}"
+        remarks.append("late by an unknown time" if assessment.is_late else "may be late")
+        hold_reason = HoldReason(LATE_PENALTY, reason, remedy)
+        return candidate._replace(remarks=tuple(remarks), assessment=assessment, hold_reason=hold_reason)
+
+    def _select(self, chain: list[Candidate], extra_attempts: int) -> list[Candidate]:
+        """Return the attempts of a chain that may count, given the closing time and the limit on attempts."""
+        policy = self._policy._replace(attempts=self._policy.attempts and self._policy.attempts + extra_attempts)
+        # Whatever came before an attempt that was in time was in time too.
+        surely_open = max((each.number for each in chain if each.assessment.is_closed is False), default=0)
+        maybe_open = max((each.number for each in chain if not each.assessment.is_closed), default=0)
+        if not maybe_open:
+            return chain[-1:]
+        outcomes = [policy.counted(chain[:count]) for count in range(surely_open, maybe_open + 1)]
+        selected = list({each.number: each for outcome in outcomes for each in outcome}.values())
+        if policy.counts == "last" and len(selected) > 1:  # It is not known which of them counts.
+            selected = [each._replace(hold_reason=selected[-1].hold_reason) for each in selected]
+
+        remarks = []
+        if maybe_open < len(chain):
+            remarks.append(f"{pluralize(len(chain) - maybe_open, 'attempt')} after closing ignored")
+        if policy.attempts and maybe_open > policy.attempts:
+            remarks.append(f"{pluralize(maybe_open, 'attempt')} of {policy.attempts}")
+            remarks += [] if any(each.earlier for each in selected) else ["later ones ignored"]
+        return [
+            each._replace(remarks=(*remarks, *each.remarks), has_closed_successor=maybe_open < len(chain))
+            for each in selected
+        ]
+
+
+def _in_order(hand_ins: list[HandIn]) -> list[HandIn]:
+    """Sort attempts by the first thing that all of them have: a version, a time, a serial number, or their download."""
+    keys: list[Sequence[object]] = [
+        [each.attempt.version for each in hand_ins],
+        [each.time for each in hand_ins],
+        [each.attempt.serial for each in hand_ins],
+    ]
+    arrivals = [each.attempt.arrival for each in hand_ins]
+    order = next(filter(all, keys), arrivals)
+    return [hand_ins[index] for *_, index in sorted(zip(order, arrivals, range(len(hand_ins)), strict=True))]
+
+
+def _with_history(before: list[HandIn], last: HandIn) -> list[Candidate]:
+    """Return the attempts up to `last`: those `before` it, whose files we have, and those that only its history has."""
+    known = [Candidate(each) for each in before]
+    times = {each.time for each in known}
+    listed = [Candidate(last, earlier) for earlier in last.history]
+    lacking = [each for each in listed if not each.time or each.time not in times]
+    undated = [each for each in known if not each.time]
+    if len(lacking) <= len(undated):  # The history may tell of just those.
+        return [*known, Candidate(last)]
+    dated = [each for each in known if each.time]
+    merged = [*dated, *lacking]
+    if dated:
+        merged.sort(key=lambda each: each.time or _NEVER)
+    return [*merged, Candidate(last)]

@@ -1,0 +1,233 @@
+"""A course's sheet of exceptions: own due dates, excused work, totals set by staff, and extra attempts."""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from datetime import datetime
+from enum import StrEnum
+from fnmatch import fnmatchcase
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.gradebook.course_rules import StudentTerms
+from grader.model.errors import AuthorError, Location, Problem, suggest
+from grader.model.grouping import group_pairs
+from grader.model.normalization import normalize_id, normalize_text
+from grader.model.people import RosterEntry
+from grader.model.policy import DAY, Policy
+from grader.model.text import format_points
+from grader.sheets import assignment_column, tables
+from grader.sheets.columns import STUDENT_HEADINGS
+from grader.sheets.dates import DateParser, format_time
+from grader.sheets.sheet import parse_number
+
+_SYNONYMS = {"student": STUDENT_HEADINGS, "assignment": assignment_column.SYNONYMS, "change": ("exception",)}
+_SECTION = re.compile(r"section ?: ?(.+)")
+_EXTENSION = re.compile(r"\+? ?(\d{1,4}) ?(d|days?|h|hours?|m|mins?|minutes?|w|weeks?)")
+_TOTAL = re.compile(r"total ?= ?(.*)")
+_ATTEMPTS = re.compile(r"attempts? ?= ?\+ ?(\d{1,3})")
+_SECONDS = {"m": 60, "h": 3600, "d": DAY, "w": 7 * DAY}
+_MAX_EXTENSION = 366 * DAY
+_CHANGES = "Write one like +2d, 2027-03-08 22:00, excused, total=0 or attempts=+1."
+
+
+class Kind(StrEnum):
+    EXTENSION = "extension"
+    DATE = "date"
+    GRADE = "grade"  # a total, or an excusal
+    ATTEMPTS = "attempts"
+
+
+class _Change(NamedTuple):
+    """What one row changes in one assignment."""
+
+    where: Location
+    student: str  # their key; empty for a section
+    section: str  # normalized; empty for a student
+    assignment: str
+    kind: Kind
+    is_named: bool  # The row names this one assignment, and is no pattern.
+    amount: int = 0  # seconds, or attempts
+    date: datetime | None = None
+    total: Fraction | None = None  # None excuses.
+
+
+class Exceptions:
+    """The sheet's rows, checked against the roster and the assignments."""
+
+    def __init__(
+        self,
+        path: Path,
+        members: Sequence[RosterEntry],
+        policies: Mapping[str, Policy],
+        find_student: Callable[[str], str],
+    ) -> None:
+        """Read the sheet, or raise AuthorError. `find_student` turns a cell into a key, or raises ValueError."""
+        table = tables.read_table(
+            path, ("student", "assignment", "change"), ["reason"], prose=["reason", "change"], synonyms=_SYNONYMS
+        )
+        self.warnings = table.warnings
+        self._members = members
+        self._policies = policies
+        self._find_student = find_student
+        self._sections = {normalize_id(name): name for member in members for name in _section_names(member)}
+        dates = [row.cells["change"] for row in table.records]
+        self._parsers = {name: DateParser(policy, dates) for name, policy in policies.items()}
+
+        _reject_repeated_rows(table.records)
+        self._changes = [change for row in tables.parse_each(table.records, self._parse_row) for change in row]
+        _reject_contradictions(self._changes, policies)
+        self._by_target = group_pairs(((each.assignment, each.student, each.section), each) for each in self._changes)
+        self.warnings += self._early_date_warnings()
+
+    def terms(self, assignment: str) -> dict[str, StudentTerms]:
+        """Return the terms of each student who has an exception in the assignment, by key."""
+        found = {member.course_id: self._changes_for(member, assignment) for member in self._members}
+        return {key: _combine(changes, self._policies[assignment]) for key, changes in found.items() if changes}
+
+    def check_totals(self, assignment: str, maximum: Fraction) -> None:
+        """Raise AuthorError if a row sets a total in the assignment above `maximum`."""
+        text = f"`{assignment}` has only {format_points(maximum)} points. Give the total in points, not in percent."
+        changes = [each for each in self._changes if each.assignment == assignment]
+        if problems := [Problem(each.where, text) for each in changes if (each.total or 0) > maximum]:
+            raise AuthorError(problems)
+
+    def _changes_for(self, member: RosterEntry, assignment: str) -> list[_Change]:
+        """Return the changes to the assignment for the member's sections, and then their own."""
+        sections = sorted({normalize_id(name) for name in _section_names(member)})
+        targets = [*(("", section) for section in sections), (member.course_id, "")]
+        return [change for target in targets for change in self._by_target.get((assignment, *target), ())]
+
+    def _parse_row(self, row: tables.SheetRow) -> list[_Change]:
+        """Return what a row changes in each assignment. Raise ValueError with advice if it is invalid."""
+        student, section = self._parse_target(row.cells["student"])
+        names, is_named = _match_assignments(row.cells["assignment"], self._policies)
+        common = _Change(row.where, student, section, "", Kind.GRADE, is_named)
+        changes = [self._parse_change(row.cells["change"], common._replace(assignment=name)) for name in names]
+        for change in changes:
+            policy = self._policies[change.assignment]
+            if change.kind is Kind.EXTENSION and not policy.due and (is_named or policy.has_late_rules):
+                raise ValueError(f"`{change.assignment}` has no `due` to extend. Add one to its assignment.yaml.")
+        if changes[0].kind is Kind.ATTEMPTS and not any(self._policies[name].attempts for name in names):
+            self.warnings.append(f"{row.where} has no effect, as `{row.cells['assignment']}` has no limit on attempts.")
+        return changes
+
+    def _parse_target(self, text: str) -> tuple[str, str]:
+        """Return the key of the student or the normalized section that a cell names; the other is empty."""
+        if not (found := _SECTION.fullmatch(normalize_text(text))):
+            return self._find_student(text), ""
+        if (section := normalize_id(found[1])) not in self._sections:
+            advice = suggest(found[1], sorted(self._sections.values()))
+            raise ValueError(f"The roster has no section `{found[1]}`. {advice}")
+        return "", section
+
+    def _parse_change(self, written: str, change: _Change) -> _Change:
+        """Return `change` with the kind and the value that a cell gives. Raise ValueError with advice."""
+        text = normalize_text(written).removeprefix("'")  # which keeps a spreadsheet from reading +2d as a formula
+        if text in ("excused", "excuse", "ex"):
+            return change
+        if found := _TOTAL.fullmatch(text):
+            total = parse_number(found[1])
+            if total is None or total < 0:
+                raise ValueError(f"`{written}` needs a number of points from 0 up, like total=7.5.")
+            return change._replace(total=total)
+        if found := _ATTEMPTS.fullmatch(text):
+            return change._replace(kind=Kind.ATTEMPTS, amount=int(found[1]))
+        if found := _EXTENSION.fullmatch(text):
+            if (seconds := int(found[1]) * _SECONDS[found[2][0]]) > _MAX_EXTENSION:
+                raise ValueError(f"`{written}` is more than a year.")
+            return change._replace(kind=Kind.EXTENSION, amount=seconds)
+        parser = self._parsers[change.assignment]
+        if not parser.is_date(written) and "midnight" not in text:
+            raise ValueError(f"`{written}` is not a change. {_CHANGES}" if written else f"Say what changes. {_CHANGES}")
+        return change._replace(kind=Kind.DATE, date=parser.parse(written))
+
+    def _early_date_warnings(self) -> list[str]:
+        """Warn of each student's own date that is before the one that they would have without it."""
+        members = {member.course_id: member for member in self._members}
+        warnings = []
+        for change in self._changes:
+            if change.student and change.date:
+                policy = self._policies[change.assignment]
+                changes = self._changes_for(members[change.student], change.assignment)
+                usual = _combine([each for each in changes if each is not change], policy).due or policy.due
+                if usual and policy.to_utc(change.date) < policy.to_utc(usual):
+                    warnings.append(
+                        f"{change.where} gives {change.student} less time for `{change.assignment}`: "
+                        f"without that row it would be due at {format_time(policy.to_local(usual))}."
+                    )
+        return warnings
+
+
+def _section_names(member: RosterEntry) -> list[str]:
+    """Return the member's section and, if that is a list like Canvas's `001 and 002`, each of its parts."""
+    return [name for name in (member.section, *re.split(r",? and |[,;] ?", member.section)) if name]
+
+
+def _match_assignments(text: str, known: Collection[str]) -> tuple[list[str], bool]:
+    """Return the assignments that an id or a pattern like `hw*` means, and whether it is an id."""
+    if text in known:
+        return [text], True
+    if not text:
+        raise ValueError("This row names no assignment. Write its id, or * for all of them.")
+    if set(text) & set("*?["):
+        names = [name for name in known if fnmatchcase(normalize_text(name), normalize_text(text))]
+        if names:
+            return names, False
+    elif len(names := [name for name in known if assignment_column.is_same_name(name, text)]) == 1:
+        return names, True
+    raise ValueError(f"There is no assignment `{text}`. {suggest(text, known)}")
+
+
+def _reject_repeated_rows(rows: Sequence[tables.SheetRow]) -> None:
+    """Raise AuthorError for a row that repeats another, as extensions and attempts would add up."""
+    first: dict[tuple[str, ...], Location] = {}
+    problems = []
+    for where, cells in rows:
+        earlier = first.setdefault(tuple(map(normalize_text, cells.values())), where)
+        if earlier != where:
+            problems.append(Problem(where, f"This repeats row {earlier.line}. Remove one."))
+    if problems:
+        raise AuthorError(problems[: tables.MAX_ERRORS])
+
+
+def _reject_contradictions(changes: Sequence[_Change], policies: Mapping[str, Policy]) -> None:
+    """Raise AuthorError if two rows give one student or section different dates, or grades, in one assignment."""
+
+    def value(change: _Change) -> object:
+        return policies[change.assignment].to_utc(change.date) if change.date else change.total
+
+    first: dict[tuple[object, ...], _Change] = {}
+    problems = []
+    for change in changes:
+        if change.kind in (Kind.DATE, Kind.GRADE):
+            target = change.student, change.section, change.assignment, change.kind, change.is_named
+            earlier = first.setdefault(target, change)
+            if value(earlier) != value(change):
+                text = f"Row {earlier.where.line} gives another {change.kind} for `{change.assignment}`. Remove one."
+                problems.append(Problem(change.where, text))
+    if problems:
+        raise AuthorError(problems[: tables.MAX_ERRORS])
+
+
+def _combine(changes: Sequence[_Change], policy: Policy) -> StudentTerms:
+    """Return the terms that one student's changes to an assignment give.
+
+    A student's row beats a section's, and an id beats a pattern. Extensions add up, on top of the section's date.
+    """
+
+    def precedence(change: _Change) -> tuple[bool, bool]:
+        return bool(change.student), change.is_named
+
+    terms = StudentTerms(extra_attempts=sum(each.amount for each in changes if each.kind is Kind.ATTEMPTS))
+    if grades := [each for each in changes if each.kind is Kind.GRADE]:
+        total = max(grades, key=precedence).total
+        terms = terms._replace(is_excused=total is None, total=total)
+
+    dates = [(*precedence(each), policy.to_utc(each.date)) for each in changes if each.date]
+    is_own, _, due = max(dates, default=(False, False, None))
+    seconds = sum(each.amount for each in changes if each.kind is Kind.EXTENSION)
+    if seconds and not is_own and (start := due or policy.due):
+        days, rest = divmod(seconds, DAY)
+        due = policy.shift(policy.shift(start, days * DAY), rest)
+    return terms._replace(due=policy.to_local(due) if due else None)
