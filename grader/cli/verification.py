@@ -11,6 +11,7 @@ from grader import engine
 from grader.authoring.mutants import verify_mutants
 from grader.authoring.verify import verify
 from grader.cli.console import ExitStatus, echo, progress_bar, warn
+from grader.course.records import check_sheets
 from grader.model.course import COURSE_FILE
 from grader.model.errors import AuthorError, GraderError, Problem, ReferenceFails, UsageError
 from grader.model.text import escape_controls, one_line, pluralize
@@ -72,6 +73,7 @@ def _check_course(folder: Path) -> ExitStatus:
     """Check course.yaml and its sheets, and print the warnings. Raises `AuthorError`."""
     course = assignments.load_course(folder)
     _print_checks(VerifyCheck(CheckStatus.WARNING, str(warning)) for warning in course.warnings)
+    _print_checks(VerifyCheck(CheckStatus.WARNING, warning) for warning in check_sheets(course))
     text = f"{course.title} has {pluralize(len(course.policies), 'assignment')}"
     _print_checks([VerifyCheck(CheckStatus.PASSED, text)])
     return ExitStatus.PASSED

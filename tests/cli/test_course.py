@@ -70,6 +70,20 @@ def test_verify_shows_an_error_of_the_course_once(course):
     assert done.stdout.count("course.yaml:2:") == 1
 
 
+def test_a_new_course_is_verified_as_it_is(tmp_path):
+    cli("new", "--course", cwd=tmp_path)
+    assert cli("verify", cwd=tmp_path).returncode == 0
+    assert not (tmp_path / "out").exists()
+
+
+def test_verify_checks_the_courses_sheets(tmp_path):
+    cli("new", "--course", cwd=tmp_path)
+    sheets = {"roster.csv": "id\nann", "exceptions.csv": "student,assignment,change,reason\nbob,*,+1d,ill"}
+    done = cli("verify", cwd=write(tmp_path, sheets))
+    assert "exceptions.csv:2" in done.stdout
+    assert done.returncode == 2
+
+
 def test_verify_needs_no_course_yaml_and_survives_a_missing_tool(course, monkeypatch):
     def lacks_java(*_):
         raise NotInstalled("Install Java.")
