@@ -26,7 +26,8 @@ def parse_categories(node: Node, ids: Sequence[str], problems: Problems) -> tupl
                 raise key.error(f"`{key.word()}` needs `{missing[0]}`, as in {_EXAMPLE}.")
             weights.append(values.parse_quantity(fields["weight"], {"": 1, "%": 1}, "a percentage, like 60 or 60%"))
             members = _parse_members(fields["assignments"], ids, categories, problems)
-            categories.append(Category(key.word(), members, weights[-1], _parse_drop_lowest(fields, members)))
+            drop_lowest = _parse_drop_lowest(fields, members, problems)
+            categories.append(Category(key.word(), members, weights[-1], drop_lowest))
 
     if len(weights) == len(node.pairs()) and sum(weights) != 100:
         problems.add(node.where, _describe_wrong_sum(weights))
@@ -59,14 +60,15 @@ def _parse_members(node: Node, ids: Sequence[str], earlier: list[Category], prob
     return tuple(dict.fromkeys(members))
 
 
-def _parse_drop_lowest(fields: dict[str, Node], members: Sequence[str]) -> int:
-    """Parse `drop_lowest`, which must leave an assignment to count."""
+def _parse_drop_lowest(fields: dict[str, Node], members: Sequence[str], problems: Problems) -> int:
+    """Parse `drop_lowest`. It is no error if that would leave nothing, as the term may have only just begun."""
     if "drop_lowest" not in fields:
         return 0
     count = values.parse_int(fields["drop_lowest"], minimum=0)
     if members and count >= len(members):
         size = pluralize(len(members), "assignment")
-        raise fields["drop_lowest"].error(f"`drop_lowest: {count}` leaves nothing, as this category has {size}.")
+        text = f"This category has {size} so far, so `drop_lowest: {count}` keeps each student's best."
+        problems.warn(fields["drop_lowest"].where, text)
     return count
 
 

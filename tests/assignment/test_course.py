@@ -121,6 +121,12 @@ def test_a_course_has_its_sheets_policies_and_categories():
     assert course.policies == {name: assignments.load(Path("testcases", name)).policy for name in ("hw1", "hw2", "p1")}
 
 
+def test_drop_lowest_does_not_stop_a_course_that_has_one_assignment_so_far():
+    make("categories: {hw: {assignments: hw*, weight: 100, drop_lowest: 1}}", hw1="")
+    [warning] = assignments.load_course(Path()).warnings
+    assert "has 1 assignment so far" in warning.text
+
+
 def test_an_assignment_in_no_category_gets_a_warning():
     make("categories: {hw: {assignments: hw1, weight: 100}}", hw1="", lab="")
     [warning] = assignments.load_course(Path()).warnings
@@ -137,7 +143,6 @@ def test_an_assignment_in_no_category_gets_a_warning():
         ('categories: {a: {assignments: [hw1, "x*"], weight: 100}}', "`x*` matches no assignment"),
         ("categories: {a: {assignments: hw1, weight: 50}, b: {assignments: hw*, weight: 50}}", "in the category `a`"),
         ("categories: {a: {assignments: hw1, weight: 66.66}, b: {assignments: hw2, weight: 33.33}}", "99.99 (66.66 +"),
-        ("categories: {a: {assignments: hw*, weight: 100, drop_lowest: 2}}", "leaves nothing"),
         ("categories: {Total: {assignments: hw*, weight: 100}}", "term.csv has a column `total`"),
         ("categories: {hw1: {assignments: hw*, weight: 100}}", "term.csv has a column `hw1`"),
     ],

@@ -48,7 +48,7 @@ BEYOND_A_SCHEMA = re.compile(
             "matches no assignment",
             # It takes a parser or arithmetic.
             "is not a regular expression|Cannot read|at least 32MB|from 1ms to 1d|to 365d",
-            "The weights add up|leaves nothing",
+            "The weights add up",
         ]
     )
 )
