@@ -10,6 +10,7 @@ from grader.course import roster_source, upgrade
 from grader.course.assignment_digest import assignment_digest
 from grader.course.enrolment import ClassRoster, enrol_in_book
 from grader.course.roster_source import RosterChoice
+from grader.gradebook import book_store, class_store
 from grader.gradebook.class_results import ClassResults
 from grader.gradebook.course_rules import CourseRules
 from grader.gradebook.database import COURSE, Table, now
@@ -21,6 +22,7 @@ from grader.gradebook.row_builder import RowBuilder
 from grader.gradebook.tables import read_records, replace_records
 from grader.intake.course_roster import CourseRoster
 from grader.model.course import Course
+from grader.model.grouping import group_pairs
 from grader.model.people import NO_ROW, RosterEntry
 from grader.model.scheme import ItemKind, Scheme
 from grader.storage.digests import digest
@@ -46,6 +48,7 @@ class CourseRecords:
         self.roster: CourseRoster | None = None
         self._exceptions: Exceptions | None = None
         self._enrolment = digest({})
+        self._cached_claims: dict[tuple[str, int], list[tuple[str, Claim]]] = {}
         if course.roster:
             known = read_records(self.database, Table.STUDENTS, COURSE, RosterEntry)
             self.roster = CourseRoster(course.roster, list(course.policies), known)
@@ -115,15 +118,20 @@ class CourseRecords:
 
     def bank(self, skip: str = "") -> LateBank:
         """Return the bank of free days, with each student's claims in all assignments but `skip`."""
-        claims: dict[str, list[Claim]] = {}
-        empty = LateBank(self.course.free_days)
-        for name, policy in self.course.policies.items():
-            if name != skip and policy.free_days and (results := self.load(name, empty, FEW_RESULTS)):
-                builder = RowBuilder(results, self.output(name).book.read())
-                for student in results.students:
-                    if claim := builder.claim(student):
-                        claims.setdefault(student.person.key, []).append(claim)
-        return LateBank(self.course.free_days, claims)
+        names = [name for name, policy in self.course.policies.items() if name != skip and policy.free_days]
+        return LateBank(self.course.free_days, group_pairs(each for name in names for each in self._claims(name)))
+
+    def _claims(self, assignment: str) -> list[tuple[str, Claim]]:
+        """Return each claim in an assignment, with its student's key. They are cached until its records change."""
+        with self.database.snapshot():
+            key = assignment, self.database.revision((*class_store.TABLES, *book_store.TABLES), assignment)
+            if key not in self._cached_claims:
+                self._cached_claims[key] = []
+                if results := self.load(assignment, LateBank(self.course.free_days), FEW_RESULTS):
+                    builder = RowBuilder(results, self.output(assignment).book.read())
+                    claims = ((student.person.key, builder.claim(student)) for student in results.students)
+                    self._cached_claims[key] = [(student, claim) for student, claim in claims if claim]
+        return self._cached_claims[key]
 
     def rules(self, assignment: str, bank: LateBank) -> CourseRules:
         return CourseRules(self._exceptions.terms(assignment) if self._exceptions else {}, bank, self.now)

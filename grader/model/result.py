@@ -262,7 +262,7 @@ class Result:
     def bonus(self) -> Fraction:
         return sum_scores(self.part(Part.BONUS))
 
-    @property
+    @cached_property
     def total(self) -> Fraction | None:
         """The final grade, with bonus and late penalty; None while any part is unknown or undecided."""
         if self.fixed_total is not None or self.is_excused:

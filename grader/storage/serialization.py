@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from datetime import datetime
 from enum import StrEnum
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeVar, get_args, get_origin
 
 import cattrs
@@ -52,7 +53,11 @@ def _structure_float(data: object, _: type) -> float:
 
 
 def _structure_fraction(data: object, _: type) -> Fraction:
-    text = _require(str, data)
+    return _parse_fraction(_require(str, data))
+
+
+@lru_cache(1024)  # A class's results repeat a few scores many times.
+def _parse_fraction(text: str) -> Fraction:
     if not _FRACTION.fullmatch(text):
         raise ValueError(f"{text!r:.40} is not a whole number or a fraction")
     return Fraction(text)
