@@ -7,14 +7,13 @@ from fractions import Fraction
 
 import pytest
 
-from grader.course import roster_source, saved_class
 from grader.gradebook.book import OverriddenScore
-from grader.gradebook.migration import migrate, with_staff_notes
-from grader.gradebook.output_dir import work_digest
+from grader.gradebook.migration import read_first_book, with_staff_notes
+from grader.gradebook.submissions import work_digest
 from grader.model.result import Result
 from grader.model.scheme import ItemKind, Scale
 from grader.storage.digests import digest
-from tests.room import GOOD, rows
+from tests.room import rows
 from tests.support import ROOT, cli
 
 RELEASED = ROOT / "tests/released/data"
@@ -40,6 +39,10 @@ def cached(data, result_cache):
 
 def old_book(data):
     return json.loads((data / "out/.state/book.json").read_bytes())
+
+
+def migrate(*arguments):
+    return read_first_book(*arguments).book
 
 
 def migrated_marks(data, student):
@@ -112,7 +115,7 @@ def test_the_old_book_is_backed_up(data, cached):
     original = (state / "book.json").read_bytes()
     grades = (data / "out/grades.csv").read_bytes()
     assert "book-format-1.json" in grade_class(data).stdout
-    assert json.loads((state / "book.json").read_bytes())["format"] == 4
+    assert not (state / "book.json").exists()
 
     again = grade_class(data)
     assert "0 submissions had to be graded" in again.stdout
@@ -156,35 +159,6 @@ def test_a_released_note_for_staff_does_not_reach_the_student():
     result = with_staff_notes(stored)
     assert result.staff_notes == (finding,)
     assert result.for_student().notes == ("For staff: x.zip was left out.",)
-
-
-def to_format_1(state):
-    stored = json.loads((state / saved_class.FILE).read_bytes())
-    del stored["format"]
-    for key in ("held", "roster_path", "roster_work"):
-        stored["facts"].pop(key, None)
-    (state / saved_class.FILE).write_text(json.dumps(stored))
-
-
-def test_only_a_released_class_has_notes_for_staff_among_the_students(room):
-    room.hand_in({"ann/main.py": GOOD}).grades()
-    state = room.out / ".state"
-    note = "For staff: screening found that Main uses reflection."
-    for path in (state / "graded").iterdir():
-        path.write_text(json.dumps(json.loads(path.read_bytes()) | {"notes": [note]}))
-    assert [each.result.notes for each in saved_class.load(state)[0].graded.values()] == [(note,)]
-    to_format_1(state)
-    assert [each.result.notes for each in saved_class.load(state)[0].graded.values()] == [()]
-
-
-def test_a_released_roster_is_recalled_with_the_work_that_it_was_given_with(room):
-    room.hand_in({"ann/main.py": GOOD}).grades("--roster", room.sheet("r.csv", "id\nann\nbo\n"))
-    state = room.out / ".state"
-    [graded] = saved_class.load(state)[0].graded.values()
-    to_format_1(state)
-    given = roster_source.load_saved(state)
-    assert given.roster.ids == {"ann", "bo"}
-    assert given.work == {"ann": (graded.work,)}
 
 
 def test_a_sheet_from_before_the_upgrade_does_not_undo_its_correction(data, cached):

@@ -118,11 +118,17 @@ def test_a_comment_without_a_score_gives_no_total_and_goes_into_the_marks_sheet(
 
 def test_a_book_of_format_3_keeps_its_marks_comments_rubric_and_history(out):
     """The file was written by the marking page of the last release, for this class."""
+    graded = OutputDir(out, "task").classes
+    results, submissions = graded.load(), graded.read_submissions().values()
+    out = out.with_name("old")
+    old = OutputDir(out, "task")
+    for each in submissions:
+        old.classes.files.save(each.work, graded.files.read(each.work))
+    old.classes.save_submissions(submissions)
+    old.classes.save(results, with_empty_result=False)
     path = shutil.copy(ROOT / "tests/gradebook/book-format-3.json", out / ".state/book.json")
-    for sheet in out.glob("*.csv"):
-        sheet.unlink()
     assert totals(out) == ["13", "4"]
-    assert json.loads(path.read_bytes())["format"] == 4
+    assert not path.exists()
     mark = book_of(out).students["ann"].marks["Style"]
     assert (mark.lines, mark.adjustment, mark.comment) == ((1, 3), Fraction(1, 2), "Nearly")
     assert not ann(out)["marks"]["Style"]["is_stale"]
