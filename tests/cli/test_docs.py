@@ -7,9 +7,12 @@ lines below it are its whole output, in which … stands for anything.
 import os
 import re
 import shlex
+import shutil
+import sqlite3
 import subprocess
 import sys
 import tomllib
+from contextlib import closing
 
 import pytest
 
@@ -74,10 +77,46 @@ def test_a_page_can_be_followed(tmp_path, page):
         assert status == 1
 
 
+COURSE_GUIDE = "instructors/course.md"
+
+
+@pytest.fixture(scope="module")
+def guided_term(tmp_path_factory):
+    """The course's folder at the end of the guide, and each command with its exit status."""
+    folder = tmp_path_factory.mktemp("guide")
+    shutil.copytree(ROOT / "examples/course", folder / "rungrader/examples/course")
+    return folder / "cs101", follow(COURSE_GUIDE, folder)
+
+
+def test_the_course_guide_takes_the_example_to_its_totals(guided_term):
+    course, statuses = guided_term
+    assert [command for command, status in statuses if status != 0] == []
+    totals = [row.rpartition(",")[2] for row in (course / "out/term.csv").read_text().splitlines()[1:]]
+    # 60% of the mean of hw1 and hw2, out of 10 each, and 40% of p1, out of 20. The last student is excused from hw1.
+    points = [(10, 10, 20), (10, 10, 20), (8, 10, 16), (10, 8, 16), (9, 9, 18)]
+    assert totals == [str(3 * (hw1 + hw2) + 2 * p1) for hw1, hw2, p1 in points] + [str(6 * 10 + 2 * 18)]
+
+
+def test_the_course_guide_quotes_a_released_page(guided_term):
+    course, _ = guided_term
+    (quote,) = re.findall(r"^> (.*)", prose_of(ROOT / "docs" / COURSE_GUIDE), re.MULTILINE)
+    assert quote in (course / "out/hw1/release/ee105.html").read_text(encoding="utf-8")
+
+
+def test_the_course_references_query_lists_the_marks(guided_term):
+    course, _ = guided_term
+    (query,) = (text for kind, text in BLOCK.findall((ROOT / "docs/reference/course.md").read_text()) if kind == "sql")
+    with closing(sqlite3.connect(course / "out/.state/gradebook.sqlite")) as gradebook:
+        rows = gradebook.execute(query).fetchall()
+    scores = {"aa101": "5", "dd104": "4", "ff106": "3"}
+    assert [row[:4] for row in rows] == [("p1", student, "Style", score) for student, score in scores.items()]
+    assert all(author and time for *_, author, time in rows)
+
+
 def test_every_page_with_a_transcript_is_followed():
     docs = ROOT / "docs"
     pages = {page.relative_to(docs).as_posix() for page in docs.rglob("*.md") if "```console" in page.read_text()}
-    assert pages <= FAILING.keys()
+    assert pages <= {*FAILING, COURSE_GUIDE}
 
 
 def test_the_example_with_a_checker_is_verified():

@@ -1,0 +1,2 @@
+def count_vowels(text):
+    return sum(map(text.lower().count, "aeiou"))

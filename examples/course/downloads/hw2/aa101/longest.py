@@ -1,0 +1,3 @@
+def longest_word(text):
+    words = sorted(text.split(), key=len)
+    return words[-1] if words else ""
