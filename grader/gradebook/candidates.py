@@ -1,6 +1,7 @@
 """Applying the policy to a student's attempts: which may count, at what cost, and what staff must settle."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from fractions import Fraction
 from typing import NamedTuple
@@ -14,11 +15,13 @@ from grader.gradebook.lateness import TIMES_SHEET, HandIn
 from grader.gradebook.marks import EARLIER_ATTEMPT, LATE_PENALTY
 from grader.gradebook.penalties import Assessment
 from grader.model.attempts import Attempt, EarlierAttempt
+from grader.model.grouping import group_pairs
 from grader.model.result import ZERO
 from grader.model.students import Student
 from grader.model.text import pluralize
 from grader.sheets.dates import format_time
 
+_DISTANT_PAST = datetime.min.replace(tzinfo=UTC)
 _NEVER = datetime.max.replace(tzinfo=UTC)  # An assignment with no due date spends free days last.
 
 
@@ -89,6 +92,7 @@ class CandidateFinder:
         self._policy = results.info.scheme.policy
         self._records = records
         self._partners = partners
+        self._teams = group_pairs((each.member.group, each) for each in records if each.member and each.member.group)
         self._work = {attempt: graded.work for attempt, graded in results.graded.items()}
         self._terms = results.rules.terms if results.rules else {}
         self.bank = results.rules.bank if results.rules else LateBank(self._policy.free_days)
@@ -126,7 +130,9 @@ class CandidateFinder:
         return lateness.due_dates(self._policy, student, attempt, self._team(student, attempt), self._terms)
 
     def _team(self, student: Student, attempt: Attempt) -> dict[Student, StudentRecord]:
-        return {each: self._records[each] for each in self._partners.get(attempt, [student])}
+        """Return those who share the attempt. Until there is one, they are the student's team on the roster."""
+        on_roster = self._teams.get(student.member.group) if student.member else None
+        return {each: self._records[each] for each in self._partners.get(attempt) or on_roster or [student]}
 
     def _chains(self, student: Student) -> list[list[Candidate]]:
         """Return the student's attempts in order. Several submissions in the last download each end a chain."""
@@ -174,7 +180,7 @@ class CandidateFinder:
             student = hand_in.student
             names = ", ".join(self.bank.unknown_before(student.person.key, *self.position(student)))
             reason = f"the free days that are left depend on how late the work for {names} was"
-            remedy = f"Grade {names} with {TIMES_SHEET}"
+            remedy = f"Settle what is held in {names}, or grade that with {TIMES_SHEET}"
         elif assessment.needs_zone:
             reason = "the penalty depends on whether the clocks changed after `due`"
             remedy = "Add `timezone` to assignment.yaml"
@@ -188,11 +194,12 @@ class CandidateFinder:
     def _select(self, chain: list[Candidate], extra_attempts: int) -> list[Candidate]:
         """Return the attempts of a chain that may count, given the closing time and the limit on attempts."""
         policy = self._policy._replace(attempts=self._policy.attempts and self._policy.attempts + extra_attempts)
-        # Whatever came before an attempt that was in time was in time too.
+        # Whatever came before an attempt in time was in time too, and whatever followed a closed one is closed.
         surely_open = max((each.number for each in chain if each.assessment.is_closed is False), default=0)
-        maybe_open = max((each.number for each in chain if not each.assessment.is_closed), default=0)
+        closed = [each for each in chain[surely_open:] if each.assessment.is_closed]
+        maybe_open = closed[0].number - 1 if closed else len(chain)
         if not maybe_open:
-            return chain[-1:]
+            return closed[-1:]
         outcomes = [policy.counted(chain[:count]) for count in range(surely_open, maybe_open + 1)]
         selected = list({each.number: each for outcome in outcomes for each in outcome}.values())
         if policy.counts == "last" and len(selected) > 1:  # It is not known which of them counts.
@@ -211,15 +218,19 @@ class CandidateFinder:
 
 
 def _in_order(hand_ins: list[HandIn]) -> list[HandIn]:
-    """Sort attempts by the first thing that all of them have: a version, a time, a serial number, or their download."""
-    keys: list[Sequence[object]] = [
-        [each.attempt.version for each in hand_ins],
-        [each.time for each in hand_ins],
-        [each.attempt.serial for each in hand_ins],
-    ]
-    arrivals = [each.attempt.arrival for each in hand_ins]
-    order = next(filter(all, keys), arrivals)
-    return [hand_ins[index] for *_, index in sorted(zip(order, arrivals, range(len(hand_ins)), strict=True))]
+    """Sort attempts by their versions, or else by their times.
+
+    One without a time follows all that came before it: by their serial numbers, or else by their downloads.
+    """
+    if all(each.attempt.version for each in hand_ins):
+        return sorted(hand_ins, key=lambda each: (each.attempt.version, each.attempt.arrival))
+    has_serials = all(each.attempt.serial for each in hand_ins)
+    times: dict[Attempt, tuple[datetime, int]] = {}
+    latest = _DISTANT_PAST
+    for each in sorted(hand_ins, key=lambda each: (each.attempt.serial if has_serials else 0, each.attempt.arrival)):
+        latest = max(latest, each.time or latest)
+        times[each.attempt] = each.time or latest, len(times)
+    return sorted(hand_ins, key=lambda each: times[each.attempt])
 
 
 def _with_history(before: list[HandIn], last: HandIn) -> list[Candidate]:
@@ -229,7 +240,10 @@ def _with_history(before: list[HandIn], last: HandIn) -> list[Candidate]:
     listed = [Candidate(last, earlier) for earlier in last.history]
     lacking = [each for each in listed if not each.time or each.time not in times]
     undated = [each for each in known if not each.time]
-    if len(lacking) <= len(undated):  # The history may tell of just those.
+    if len(lacking) == len(undated):  # The history tells of just those, so it dates them.
+        found = {each.attempt: entry.time for each, entry in zip(undated, lacking, strict=True)}
+        known = [Candidate(replace(each, time_in_history=found.get(each.attempt))) for each in before]
+    if len(lacking) <= len(undated):
         return [*known, Candidate(last)]
     dated = [each for each in known if each.time]
     merged = [*dated, *lacking]

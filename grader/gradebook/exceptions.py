@@ -26,6 +26,7 @@ _SECTION = re.compile(r"section ?: ?(.+)")
 _EXTENSION = re.compile(r"\+? ?(\d{1,4}) ?(d|days?|h|hours?|m|mins?|minutes?|w|weeks?)")
 _TOTAL = re.compile(r"total ?= ?(.*)")
 _ATTEMPTS = re.compile(r"attempts? ?= ?\+ ?(\d{1,3})")
+_FORMULA_ERROR = re.compile(r"#\w+[?!]|err:\d+")
 _SECONDS = {"m": 60, "h": 3600, "d": DAY, "w": 7 * DAY}
 _MAX_EXTENSION = 366 * DAY
 _CHANGES = "Write one like +2d, 2027-03-08 22:00, excused, total=0 or attempts=+1."
@@ -61,8 +62,13 @@ class Exceptions:
         members: Sequence[RosterEntry],
         policies: Mapping[str, Policy],
         find_student: Callable[[str], str],
+        former_members: Sequence[RosterEntry] = (),
     ) -> None:
-        """Read the sheet, or raise AuthorError. `find_student` turns a cell into a key, or raises ValueError."""
+        """Read the sheet, or raise AuthorError.
+
+        `find_student` turns a cell into a key, or raises ValueError. `former_members` are the roster's earlier
+        entries, by which a section that has emptied is told from a misspelt one.
+        """
         table = tables.read_table(
             path, ("student", "assignment", "change"), ["reason"], prose=["reason", "change"], synonyms=_SYNONYMS
         )
@@ -70,12 +76,14 @@ class Exceptions:
         self._members = members
         self._policies = policies
         self._find_student = find_student
-        self._sections = {normalize_id(name): name for member in members for name in _section_names(member)}
+        sections = (name for member in (*former_members, *members) for name in _section_names(member))
+        self._sections = {normalize_id(name): name for name in sections}
         dates = [row.cells["change"] for row in table.records]
         self._parsers = {name: DateParser(policy, dates) for name, policy in policies.items()}
 
-        _reject_repeated_rows(table.records)
-        self._changes = [change for row in tables.parse_each(table.records, self._parse_row) for change in row]
+        changes_by_row = tables.parse_each(table.records, self._parse_row)
+        _reject_repeated_rows(table.records, changes_by_row)
+        self._changes = [change for changes in changes_by_row for change in changes]
         _reject_contradictions(self._changes, policies)
         self._by_target = group_pairs(((each.assignment, each.student, each.section), each) for each in self._changes)
         self.warnings += self._early_date_warnings()
@@ -104,6 +112,8 @@ class Exceptions:
         names, is_named = _match_assignments(row.cells["assignment"], self._policies)
         common = _Change(row.where, student, section, "", Kind.GRADE, is_named)
         changes = [self._parse_change(row.cells["change"], common._replace(assignment=name)) for name in names]
+        if self._is_split(row, changes[0]):
+            raise ValueError('A comma may have split the change. Put it in "quotes", or start the reason with a word.')
         for change in changes:
             policy = self._policies[change.assignment]
             if change.kind is Kind.EXTENSION and not policy.due and (is_named or policy.has_late_rules):
@@ -111,6 +121,15 @@ class Exceptions:
         if changes[0].kind is Kind.ATTEMPTS and not any(self._policies[name].attempts for name in names):
             self.warnings.append(f"{row.where} has no effect, as `{row.cells['assignment']}` has no limit on attempts.")
         return changes
+
+    def _is_split(self, row: tables.SheetRow, change: _Change) -> bool:
+        """Return whether the reason may be the end of the change, as in `total=7,5` or `March 8, 18:00`."""
+        if not row.cells["reason"][:1].isdigit():
+            return False
+        try:
+            return self._parse_change(f"{row.cells['change']},{row.cells['reason']}", change) != change
+        except ValueError:
+            return False
 
     def _parse_target(self, text: str) -> tuple[str, str]:
         """Return the key of the student or the normalized section that a cell names; the other is empty."""
@@ -123,7 +142,9 @@ class Exceptions:
 
     def _parse_change(self, written: str, change: _Change) -> _Change:
         """Return `change` with the kind and the value that a cell gives. Raise ValueError with advice."""
-        text = normalize_text(written).removeprefix("'")  # which keeps a spreadsheet from reading +2d as a formula
+        text = normalize_text(written).removeprefix("=").strip('"')  # A spreadsheet takes +2d for a formula.
+        if _FORMULA_ERROR.fullmatch(text):
+            raise ValueError(f"A spreadsheet has turned this change into `{written}`. Write it without +, like 2d.")
         if text in ("excused", "excuse", "ex"):
             return change
         if found := _TOTAL.fullmatch(text):
@@ -179,13 +200,13 @@ def _match_assignments(text: str, known: Collection[str]) -> tuple[list[str], bo
     raise ValueError(f"There is no assignment `{text}`. {suggest(text, known)}")
 
 
-def _reject_repeated_rows(rows: Sequence[tables.SheetRow]) -> None:
-    """Raise AuthorError for a row that repeats another, as extensions and attempts would add up."""
-    first: dict[tuple[str, ...], Location] = {}
+def _reject_repeated_rows(rows: Sequence[tables.SheetRow], changes_by_row: Sequence[Sequence[_Change]]) -> None:
+    """Raise AuthorError for a row that repeats another in any spelling, as extensions and attempts would add up."""
+    first: dict[tuple[object, ...], Location] = {}
     problems = []
-    for where, cells in rows:
-        earlier = first.setdefault(tuple(map(normalize_text, cells.values())), where)
-        if earlier != where:
+    for (where, cells), changes in zip(rows, changes_by_row, strict=True):
+        meaning = normalize_text(cells["reason"]), *(each._replace(where=rows[0].where) for each in changes)
+        if (earlier := first.setdefault(meaning, where)) != where:
             problems.append(Problem(where, f"This repeats row {earlier.line}. Remove one."))
     if problems:
         raise AuthorError(problems[: tables.MAX_ERRORS])

@@ -16,6 +16,12 @@ class Days(NamedTuple):
     def exact(self) -> int | None:
         return self.least if self.least == self.most else None
 
+    @staticmethod
+    def spanning(options: Iterable["Days"]) -> "Days":
+        """Return the bounds of a number that may be within any of the options."""
+        bounds = [bound for each in options for bound in each]
+        return Days(min(bounds), max(bounds))
+
 
 class Claim(NamedTuple):
     """What one late assignment takes from a student's bank, as far as that has enough."""

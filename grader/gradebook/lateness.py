@@ -52,6 +52,7 @@ class HandIn:
     due: DueDates
     is_in_worksheet: bool  # A status on the roster is about this work, and not about what came before or after it.
     needs_time: bool  # Times are known in this class, so one that is missing holds the total.
+    time_in_history: datetime | None = None  # as the history of a later attempt has it
 
     @cached_property
     def status(self) -> ParsedStatus | None:
@@ -119,7 +120,8 @@ class HandIn:
         if times:
             times.sort(key=self.policy.to_utc)
             return TimeRange(times[0], times[-1], explanation="partners have different times for one submission")
-        return TimeRange(attempt.time, attempt.time) if attempt.time else None
+        time = attempt.time or self.time_in_history
+        return TimeRange(time, time) if time else None
 
 
 def has_lateness_data(records: Mapping[Student, StudentRecord]) -> bool:
@@ -136,11 +138,12 @@ def first_dated_arrival(records: Mapping[Student, StudentRecord], work: Mapping[
     arrivals = []
     for student, record in records.items():
         dated = {each for entry in record.all_times for each in entry.work}
+        # Their work was replaced after its time was given, so what they have now stands for it.
         is_stale = bool(dated) and dated.isdisjoint(work.get(attempt) for attempt in student.attempts)
-        if is_stale or (student.member and student.member.status):
+        if student.member and student.member.status:
             arrivals.append(0)
         for attempt in student.attempts:
-            if attempt.time or attempt.late is not None or work.get(attempt) in dated:
+            if attempt.time or attempt.late is not None or is_stale or work.get(attempt) in dated:
                 arrivals.append(attempt.arrival)
     return min(arrivals, default=None)
 

@@ -69,7 +69,8 @@ def assess(
         )
 
     assessment = assess_in([policy.timezone])
-    if policy.timezone or not policy.due or assessment.penalty is None or assess_in([""], _CLOCK_CHANGE) == assessment:
+    if policy.timezone or not policy.due or assess_in([""], _CLOCK_CHANGE) == assessment:
         return assessment
     latest_time = submitted.latest if isinstance(submitted, TimeRange) else None
-    return assess_in(zones.possible_zones(policy.due, latest_time) or [""])._replace(needs_zone=True)
+    in_any_zone = assess_in(zones.possible_zones(policy.due, latest_time) or [""])
+    return in_any_zone._replace(needs_zone=assessment.penalty is not None)

@@ -1,21 +1,19 @@
 """Combining a class's results with its marks, into a row for each student."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 
-from grader.gradebook import anchors, decisions, late_notes, marks, submissions
+from grader.gradebook import attempt_rows, decisions, late_notes, marks
 from grader.gradebook.book import Gradebook, Mark, StudentRecord
-from grader.gradebook.candidates import UNKNOWN_SCORE, Candidate, CandidateFinder
+from grader.gradebook.candidates import Candidate, CandidateFinder
 from grader.gradebook.class_results import ClassResults
 from grader.gradebook.late_bank import Claim, Days
 from grader.gradebook.marks import EARLIER_ATTEMPT, LATE_PENALTY
 from grader.gradebook.row_marks import apply_marks
-from grader.gradebook.rows import CLOSED, EXCUSED, OVERDUE, GradeRow, MarkingTask, Ruling
-from grader.model import holds
-from grader.model.attempts import Attempt, EarlierAttempt
+from grader.gradebook.rows import CLOSED, EXCUSED, OVERDUE, GradeRow, Ruling
+from grader.model.attempts import Attempt
 from grader.model.grouping import group_pairs
-from grader.model.result import ZERO, CaseResult, Feedback, LineComment, Result, Verdict
+from grader.model.result import LineComment
 from grader.model.scheme import Item, ItemKind
 from grader.model.students import Student
 from grader.model.text import clip, format_points, pluralize
@@ -88,9 +86,15 @@ class RowBuilder:
         if not all(attempt in self._graded for attempt in student.attempts):
             return GradeRow(student, None, is_waiting=True)
         balance = self.finder.balance(student)
-        row = self._best_row(student, balance) if student.attempts else self._missing_row(student)
-        self._apply_course_rules(row)
-        self._explain_lateness(row, balance)
+        options = [self._attempt_row(student, each) for each in self._candidates(student, balance)]
+        row = attempt_rows.choose_best(options) if options else self._missing_row(student)
+        wanted = attempt_rows.days_wanted(options) if options and not self._is_exempt(student) else Days()
+        self._apply_rulings(row)
+        if row.result:
+            bank, position = self.finder.bank, self.finder.position(student)
+            row.free_days = Days(min(balance.least, wanted.least), min(balance.most, wanted.most)).exact
+            left = Claim(*position, (wanted,)).subtract_from(balance)
+            late_notes.add_note(row, bank.size, left, bank.after_later_work(row.key, *position, left))
         return row
 
     def claim(self, student: Student) -> Claim | None:
@@ -99,14 +103,12 @@ class RowBuilder:
             return None
         wanted = []
         for balance in range(self.finder.bank.size + 1):
-            candidates = self.finder.find(student, Days(balance, balance))
-            options = {each.days for each in candidates}
-            most = max(days.most for days in options)
-            if len(options) > 1 and not (row := self._best_row(student, Days(balance, balance))).hold_reasons:
-                assert row.candidate
-                options = {row.candidate.days}
-            wanted.append(Days(min(days.least for days in options), max(days.most for days in options)))
-            if balance >= most:  # A higher balance changes nothing.
+            candidates = self._candidates(student, Days(balance, balance))
+            days = span = Days.spanning(each.days for each in candidates)
+            if any(each.days != span for each in candidates):  # Results are slow to read, and only now do they matter.
+                days = attempt_rows.days_wanted([self._attempt_row(student, each) for each in candidates])
+            wanted.append(days)
+            if balance >= span.most:  # A higher balance changes nothing.
                 break
         return Claim(*self.finder.position(student), tuple(wanted)) if any(each.most for each in wanted) else None
 
@@ -135,17 +137,12 @@ class RowBuilder:
         mark = self.records[student].marks.get(LATE_PENALTY)
         return bool(mark and mark.is_valid_for(self._items[LATE_PENALTY]))
 
-    def _best_row(self, student: Student, balance: Days) -> GradeRow:
-        """Return the row of the best attempt that may count, for a student who has `balance` free days."""
-        candidates = self.finder.find(student, balance, ignore_closing=self._has_penalty_mark(student))
-        options = [self._attempt_row(student, each) for each in candidates]
-        best = max(reversed(options), key=_rank)  # The latest wins a tie.
-        if best.candidate and best.candidate.assessment.is_closed:
-            best.apply_ruling(CLOSED)
-        return best
+    def _candidates(self, student: Student, balance: Days) -> list[Candidate]:
+        """Return the attempts that may count, for a student who has `balance` free days."""
+        return self.finder.find(student, balance, ignore_closing=self._has_penalty_mark(student))
 
-    def _apply_course_rules(self, row: GradeRow) -> None:
-        """Give the row the total of an exception, or 0 for work that is missing after its due date."""
+    def _apply_rulings(self, row: GradeRow) -> None:
+        """Give the row the total of an exception, or 0 for work that is missing or came after closing."""
         terms = self.finder.terms(row.student)
         is_zero = not row.result and not terms.is_excused and self.is_overdue(row.student)
         if not row.result and (is_zero or terms.total is not None):
@@ -159,38 +156,13 @@ class RowBuilder:
             row.remarks.append("the total is set by an exception")
         elif is_zero:
             row.apply_ruling(OVERDUE)
-
-    def _explain_lateness(self, row: GradeRow, balance: Days) -> None:
-        """Tell the student how late their work was, what that cost, and how many free days they have left."""
-        if not row.result:
-            return
-        student, candidate, bank = row.student, row.candidate, self.finder.bank
-        position = self.finder.position(student)
-        left = balance
-        if candidate and not self._is_exempt(student):
-            left = Claim(*position, (candidate.days,)).subtract_from(balance)
-            spent = {min(*pair) for pair in zip(balance, candidate.days, strict=True)}
-            row.free_days = spent.pop() if len(spent) == 1 else None
-
-        notes = []
-        if candidate and candidate.assessment.is_late:
-            notes.append(late_notes.describe_lateness(candidate))
-            if not row.ruling and not row.hold_reasons:
-                notes.append(late_notes.describe_cost(row.free_days, row.result.late_penalty))
-                row.remarks += [f"{pluralize(row.free_days, 'free day')} used"] if row.free_days else []
-        if candidate and candidate.has_closed_successor:
-            notes.append("You handed in again after the assignment had closed. That work does not count.")
-        notes += [row.ruling.note] if row.ruling else []
-        if bank.size:
-            notes.append(late_notes.describe_balance(bank.size, left, bank.after_later_work(row.key, *position, left)))
-        if notes:
-            row.personal_note = " ".join(notes)
-            row.result = replace(row.result, notes=(row.personal_note, *row.result.notes))
+        elif row.candidate and row.candidate.assessment.is_closed:
+            row.apply_ruling(CLOSED)
 
     def automatic_scores(self, student: Student, item: Item) -> list[Fraction | None]:
         """Return the score that an override of the item would replace, in each attempt that may count."""
         scores = []
-        for candidate in self.finder.find(student, self.finder.balance(student)):
+        for candidate in self._candidates(student, self.finder.balance(student)):
             if candidate.earlier and item.name == EARLIER_ATTEMPT:
                 scores.append(candidate.earlier.score)
             else:
@@ -222,84 +194,25 @@ class RowBuilder:
             row.hold_reasons.append(candidate.hold_reason)
         result = replace(result, submission=student.person.key, late_penalty=candidate.penalty)
         if candidate.earlier:
-            result = _as_earlier_attempt(row, result, candidate.number, candidate.earlier, self._items[EARLIER_ATTEMPT])
+            result = attempt_rows.as_earlier_attempt(
+                row, result, candidate.number, candidate.earlier, self._items[EARLIER_ATTEMPT]
+            )
         given = self.marks_with_partners(student, [attempt])
         if any(item not in given for partner in self._partners[attempt] for item in self.own_marks(partner)):
             row.remarks.append("a partner has an override")
         if any(work not in mark.work for item, mark in given.items() if item.kind is not ItemKind.HELD):
             row.remarks.append("marked before the submission changed")
         if comments := self.comments_of(student):
-            result = _with_line_comments(result, comments, self._results.submissions.read(work))
+            result = attempt_rows.with_line_comments(result, comments, self._results.submissions.read(work))
         for item in list(given):
             if not row.can_use(item):
                 del given[item]
                 row.warnings.append(_UNUSED_MARK.format(row.key, item.name, "another attempt counts"))
         apply_marks(row, result, given, self._items, self._book)
-        _hold_total(row, given, self._items)
+        attempt_rows.hold_total(row, given, self._items)
         unscored = self._record(student).unscored_comments
         row.tasks = [task._replace(comment=unscored.get(task.item.name, "")) for task in row.tasks]
         return row
-
-
-def _with_line_comments(result: Result, comments: list[LineComment], files: Mapping[str, bytes]) -> Result:
-    """Return the result with the comments at their current lines, and with each commented file among its sources."""
-    texts = submissions.text_files(result, files)
-    located = tuple(anchors.locate(each, texts) for each in comments)
-    commented = {each.file: texts[each.file] for each in located if each.file in texts}
-    return replace(result, sources={**result.sources, **commented}, line_comments=located)
-
-
-def _as_earlier_attempt(row: GradeRow, result: Result, number: int, earlier: EarlierAttempt, item: Item) -> Result:
-    """Return the result with its automatic cases replaced by the platform's score for an earlier attempt.
-
-    If that score is missing or not final, `row` gets a reason to hold its total.
-    """
-    score = earlier.score
-    if score is None or not item.minimum <= score <= item.maximum:  # Such a score is from other cases than these.
-        score, row.unconfirmed_points = ZERO, item.maximum
-    elif earlier.if_accepted is not None:
-        row.unconfirmed_points = earlier.if_accepted - score
-    if row.unconfirmed_points:
-        row.hold_reasons.append(UNKNOWN_SCORE)
-    row.remarks.append(f"attempt {number} counts, but the files are those of a later one")
-    text = f"Attempt {number} is the one that counts, so its score stands here."
-    entry = CaseResult(
-        item.group,
-        f"Attempt {number}",
-        hidden=False,
-        verdict=Verdict.PASSED,
-        score=score,
-        max_score=result.max_score,
-        feedback=Feedback(text),
-    )
-    return replace(result, cases=(entry, *(case for case in result.cases if case.is_pending)), notes=(text,))
-
-
-def _hold_total(row: GradeRow, given: Mapping[Item, Mark], items: Mapping[str, Item]) -> None:
-    """Leave the row's total open, with a task for staff, for each of its hold reasons that no mark has settled."""
-    assert row.result
-    row.settled_reasons = [each for each in row.hold_reasons if items[each.item] in given]
-    row.hold_reasons = [each for each in row.hold_reasons if items[each.item] not in given]
-    if UNKNOWN_SCORE not in row.hold_reasons:
-        row.unconfirmed_points = ZERO
-        if row.result.total == 0:  # No penalty can lower that.
-            row.hold_reasons.clear()
-    for reason in row.hold_reasons:
-        row.tasks.append(MarkingTask(items[reason.item], f"Held, because {reason.reason}. {reason.advice}"))
-        row.result = replace(row.result, needs_new_mark=True)
-
-
-def _rank(row: GradeRow) -> tuple[bool, Fraction, bool, int]:
-    """Return the sort key by which the best of a student's attempts is chosen.
-
-    A withheld result might have been the best, so it outranks all others. A held one ranks as if it were accepted.
-    Of equal ones, the one that takes fewer free days is better.
-    """
-    assert row.result
-    assert row.candidate
-    best = holds.accept_all(row.result)
-    claim = (best.score or ZERO) + best.bonus + row.unconfirmed_points - best.late_penalty
-    return best.withheld, claim, not (row.result.held or row.hold_reasons), -row.candidate.days.least
 
 
 def settle_held_cases(book: Gradebook, builder: RowBuilder, students: list[Student]) -> list[str]:
