@@ -24,9 +24,8 @@ from grader.intake import downloads
 from grader.intake.roster import Roster
 from grader.intake.students import enrol
 from grader.model.errors import AuthorError
-from grader.model.result import CaseResult, Result, Verdict
 from grader.sheets import dated_rows
-from tests.gradebook.builders import row_builder
+from tests.gradebook.builders import row_builder, scored
 from tests.support import write
 
 DUE = "timezone: America/Toronto\ndue: 2027-03-01 22:00\n"
@@ -36,11 +35,6 @@ CANVAS = {"ann_LATE_11_901_main.py": "10", "bo_12_902_main.py": "10"}
 FOLDERS = {"ann/main.py": "10", "bo/main.py": "10"}
 AUTOLAB = {"ann@x.org_0_main.py": "7", "ann@x.org_1_main.py": "10", "ann@x.org_4_main.py": "8"}
 MOODLE = {"Ann_7_assignsubmission_file/main.py": "10"}
-
-
-def scored(score):
-    case = CaseResult("G", "g", False, Verdict.PASSED, Fraction(score), Fraction(10))
-    return Result("task", "Task", "", "python", "basic", (case,))
 
 
 class PolicyRun:
