@@ -1,13 +1,15 @@
 """`grader backup`: a consistent copy of a gradebook, with the course's sheets that git does not keep."""
 
 import os
-import tempfile
+import shutil
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from grader import assignment as assignments
 from grader.course import upgrade
-from grader.gradebook.output_dir import PRIVATE_FILE, database_in
+from grader.gradebook.database import Database
+from grader.gradebook.output_dir import PRIVATE_FILE, PRIVATE_FOLDER, OutputDir, database_in
 from grader.model.course import COURSE_FILE, OUT
 from grader.model.errors import UsageError
 from grader.storage.output_files import write_error
@@ -20,37 +22,62 @@ def back_up(target: Path, out: Path | None) -> list[str]:
     """
     if target.exists():
         raise UsageError(f"{target} exists already. Give each backup a name of its own.")
-    course = assignments.find_course(out or Path())
-    if out and (course is None or (database_in(out).path.exists() and out.resolve() != (course / OUT).resolve())):
+    folder = assignments.find_course(out or Path())
+    if out and (folder is None or not _is_of_course(out, folder)):
         top, database, sheets = out, database_in(out), []
-    elif course is not None:
-        loaded = assignments.load_course(course)
-        top, database = course, database_in(loaded.out)
-        sheets = list(filter(None, [course / COURSE_FILE, loaded.roster, loaded.exceptions]))
+        classes = [OutputDir(out, name, database) for name in filter(None, [upgrade.assignment_in(out)])]
+    elif folder is not None:
+        course = assignments.load_course(folder)
+        top, database = folder, database_in(course.out)
+        sheets = list(filter(None, [folder / COURSE_FILE, course.roster, course.exceptions]))
+        classes = [OutputDir(course.out / name, name, database) for name in course.policies]
     else:
         raise UsageError("There is no course.yaml here. For a class of its own, give its output folder with --out.")
-    if not database.revision():
-        advice = "Run `grader class` once to convert it." if out and upgrade.assignment_in(out) else "Grade first."
-        raise UsageError(f"There is no gradebook at {database.path}. {advice}")
 
+    lines = [line for output in classes for line in upgrade.take_in(output)]
+    for output in classes:
+        if upgrade.assignment_in(output.out):
+            raise UsageError(
+                f"{output.out} has marks of an older release, which the backup would lack. "
+                "Run `grader class` with its download once, to convert them."
+            )
+    if not database.revision():
+        raise UsageError(f"There is no gradebook at {database.path}. Grade first.")
+    _write_zip(target, top, database, sheets)
+    place = "the course's folder" if sheets else "a new output folder"
+    return [*lines, f"Wrote {target}. It has every grade: keep it private.", f"To restore it, unpack it in {place}."]
+
+
+def _is_of_course(out: Path, course: Path) -> bool:
+    """Return whether `out` is the course's output folder, or that of one of its assignments."""
+    names = ["", *assignments.assignments_in(course)]
+    return any(out.resolve() == (course / OUT / name).resolve() for name in names)
+
+
+def _write_zip(target: Path, top: Path, database: Database, sheets: Iterable[Path]) -> None:
+    """Pack the gradebook and the sheets by their paths from `top`. The name `target` appears once the file is whole."""
+    scratch = target.with_name(f".{target.name}.part")
+    copy, packed = scratch / "copy", scratch / "packed"
+    shutil.rmtree(scratch, ignore_errors=True)  # left by a run that was killed
     try:
-        # The name appears only once the file is whole.
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".backup-") as scratch:
-            copy, packed = Path(scratch, "copy"), Path(scratch, "packed")
-            database.copy_to(copy)
-            packed.touch(PRIVATE_FILE)
-            with packed.open("wb") as file:
-                with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-                    archive.write(copy, _name_in(top, database.path))
-                    for sheet in sheets:
-                        archive.write(sheet, _name_in(top, sheet))
-                file.flush()
-                os.fsync(file.fileno())
-            packed.replace(target)
+        scratch.mkdir(PRIVATE_FOLDER, parents=True)
+        database.copy_to(copy)
+        packed.touch(PRIVATE_FILE)
+        with packed.open("wb") as file:
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+                # This empties any journal that a crash has left, which SQLite would apply to the restored file.
+                archive.writestr(f"{_name_in(top, database.path)}-journal", b"")
+                copy.chmod(PRIVATE_FILE)
+                archive.write(copy, _name_in(top, database.path))
+                for sheet in sheets:
+                    archive.write(sheet, _name_in(top, sheet))
+            file.flush()
+            os.fsync(file.fileno())
+        packed.replace(target)
     except OSError as error:
         raise write_error(target, error) from None
-    place = "the course's folder" if sheets else "a new output folder"
-    return [f"Wrote {target}. It has every grade: keep it private.", f"To restore it, unpack it in {place}."]
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _name_in(top: Path, path: Path) -> str:

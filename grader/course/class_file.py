@@ -2,7 +2,9 @@
 
 import json
 import zipfile
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import cache, partial
 from pathlib import Path
@@ -11,18 +13,22 @@ from typing import NamedTuple
 from grader.gradebook.class_results import ClassInfo, ClassResults, GradedSubmission
 from grader.gradebook.class_store import ClassStore, StoredSubmission
 from grader.gradebook.database import Database
-from grader.gradebook.migration import with_staff_notes
+from grader.gradebook.migration import reading_notes, with_staff_notes
+from grader.gradebook.submissions import work_digest
 from grader.intake.roster import Roster
+from grader.intake.team_names import parse_team_name
 from grader.model.attempts import Attempt, EarlierAttempt
 from grader.model.errors import UsageError
-from grader.model.people import Person
-from grader.model.result import Result
+from grader.model.grouping import group_pairs
+from grader.model.people import Person, RosterEntry
+from grader.model.result import Result, Verdict
 from grader.model.students import Student
 from grader.storage.digests import digest
 from grader.storage.serialization import from_data
 
 FILES = _CLASS, _ROSTER = "class.json", "roster.csv"
 FOLDERS = _RESULTS, _WORKS = "graded", "works"
+_NO_COPY = "An older release kept no whole copy of this submission. Give its download again."
 
 
 class _OldAttempt(NamedTuple):
@@ -53,7 +59,7 @@ class _OldClass(NamedTuple):
     attempts: tuple[_OldAttempt, ...]
     students: tuple[_OldStudent, ...]
     empty_result: str
-    format: int = 1  # Release 0.1.0 stated none.
+    format: int = 1  # The first stated none.
 
 
 def import_class(state: Path, store: ClassStore, database: Database) -> None:
@@ -66,8 +72,8 @@ def import_class(state: Path, store: ClassStore, database: Database) -> None:
         roster = (
             Roster(Path(old.facts.roster_path or state / _ROSTER), _read_roster(state, old)) if old.roster else None
         )
-        members = {member.row: member for member in roster.members} if roster else {}
-        attempts = _convert_attempts(old)
+        members: dict[int | None, RosterEntry] = {each.row: each for each in roster.members} if roster else {}
+        attempts = _convert_attempts(old, members)
         students = [
             Student(
                 each.person,
@@ -81,12 +87,11 @@ def import_class(state: Path, store: ClassStore, database: Database) -> None:
     except (OSError, ValueError, LookupError, TypeError, AttributeError, UsageError):
         return
 
-    pairs = list(zip(attempts, old.attempts, strict=True))
-    for work in {each.work for each in old.attempts}:
-        with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(state / _WORKS / f"{work}.zip") as archive:
-            store.files.save(work, {name: archive.read(name) for name in archive.namelist()})
-    store.save_submissions([StoredSubmission(attempt, each.work) for attempt, each in pairs])
-    graded = {attempt: GradedSubmission(each.work, partial(read_result, each.result)) for attempt, each in pairs}
+    submissions, graded = [], {}
+    for attempt, each in zip(attempts, old.attempts, strict=True):
+        submissions.append(_import_submission(state, store, attempt, each.work, read_result(each.result)))
+        graded[attempt] = GradedSubmission(each.work, partial(read_result, each.result))
+    store.save_submissions(submissions)
     info = old.facts._replace(roster=database.write_blob(roster.data) if roster else "")
     results = ClassResults(info, students, graded, partial(read_result, old.empty_result), store.files)
     store.save(results, with_empty_result=bool(old.empty_result))
@@ -116,18 +121,50 @@ def _read_roster(state: Path, old: _OldClass) -> bytes:
     return data
 
 
-def _convert_attempts(old: _OldClass) -> list[Attempt]:
-    """Return the attempts, each owned by all who were credited with it, as the file does not keep files' names."""
-    owners: list[list[Person]] = [[] for _ in old.attempts]
-    for student in old.students:
-        for position in student.attempts:
-            owners[position].append(student.person)
-    return [
-        Attempt(
-            tuple(owners[position]),
+def _read_files(state: Path, work: str) -> dict[str, bytes] | None:
+    """Return the files of the submission with this digest, or None if the folder has no whole copy of them."""
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(state / _WORKS / f"{work}.zip") as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+        return files if work_digest(files) == work else None
+    return None
+
+
+def _import_submission(state: Path, store: ClassStore, attempt: Attempt, work: str, result: Result) -> StoredSubmission:
+    """Store an attempt's files, and return it with what its result tells of how they were read."""
+    files = _read_files(state, work)
+    if files is None:
+        return StoredSubmission(replace(attempt, read_error=_NO_COPY), work)
+    store.files.save(work, files)
+    reasons = (case.feedback.reason for case in result.cases if case.verdict is Verdict.NOT_BUILT)
+    return StoredSubmission(attempt, work, reading_notes(result.notes), problem="" if files else next(reasons, ""))
+
+
+def _convert_attempts(old: _OldClass, members: Mapping[int | None, RosterEntry]) -> list[Attempt]:
+    """Return the attempts with the owners that their download gives, so that it is recognised if it comes again."""
+    credited = group_pairs((position, student) for student in old.students for position in student.attempts)
+    attempts = []
+    for position, each in enumerate(old.attempts):
+        team = credited.get(position, [])
+        has_partners = not all(student.is_uploader for student in team)
+        attempt = Attempt(
+            tuple(student.person for student in team if student.is_uploader),
             platform=old.facts.platform,
+            names=_team_names(team, members) if has_partners else (),
             id=digest({}, position, each.work),
             **{name: getattr(each, name) for name in ("time", "late", "version", "history", "due", "early_due")},
         )
-        for position, each in enumerate(old.attempts)
-    ]
+        attempts.append(attempt)
+    return attempts
+
+
+def _team_names(team: Sequence[_OldStudent], members: Mapping[int | None, RosterEntry]) -> tuple[str, ...]:
+    """Return a file name that credits these partners, as `class.json` does not keep the one that did.
+
+    There is none if somebody has no id that such a name can hold. Then it was the roster's groups that credited them.
+    """
+    words = []
+    for student in team:
+        listed = members[student.row].person.ids if student.row in members else ()
+        ids = [each.lower() for each in (*student.person.ids, *listed)]
+        words += [each for each in ids if parse_team_name(f"project0_{each}", ids).ids == (each,)][:1]
+    return ("_".join(["project0", *words]),) if len(words) == len(team) else ()

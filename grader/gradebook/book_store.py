@@ -34,7 +34,7 @@ class BookStore:
                     rubrics=read_records(database, Table.RUBRICS, assignment, Rubric),
                     history=[decode(database, MarkEvent, each) for each in events],
                 )
-                self._cached = revision, book
+                self._cached = revision, _with_current_keys(book)
         return self._cached[1]
 
     @contextmanager
@@ -51,7 +51,7 @@ class BookStore:
             self.save(book, known_events)
             revision = self.revision()
         del book.history[:-_MAX_UNDO]
-        self._cached = revision, book
+        self._cached = revision, _with_current_keys(book)
 
     def save(self, book: Gradebook, known_events: int = 0) -> None:
         """Store the book. The first `known_events` of its history are stored already."""
@@ -61,3 +61,12 @@ class BookStore:
             replace_records(database, Table.RUBRICS, assignment, book.rubrics)
             events = book.history[known_events:]
             database.append(Table.EVENTS, assignment, {str(event.number): encode(event) for event in events})
+
+
+def _with_current_keys(book: Gradebook) -> Gradebook:
+    """Make the book's events name each student by today's key, and return it. The stored rows keep the key they had."""
+    current = {old: key for key, record in book.students.items() for old in record.former_keys}
+    for position, event in enumerate(book.history):
+        if event.student in current and event.student not in book.students:
+            book.history[position] = event._replace(student=current[event.student])
+    return book

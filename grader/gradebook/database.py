@@ -18,6 +18,7 @@ from typing import Any
 
 from grader.model.errors import GraderError, UsageError
 from grader.storage.digests import digest
+from grader.storage.output_files import write_error
 
 FILE = "gradebook.sqlite"
 FORMAT = 1
@@ -196,32 +197,57 @@ class Database:
             return (self._connection or self._connect()).execute(sql, parameters)
 
     def _connect(self) -> sqlite3.Connection:
-        """Open the file, and create its tables if it has none. Raise UsageError if it is of a newer format."""
-        if not self.path.exists():
-            self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
-            self.path.touch(0o600)
+        """Open the file, or create it. Raise UsageError if it is damaged or of a newer format."""
+        # This exists until the tables do. So a file without them is either new, or one that has been emptied.
+        marker = self.path.with_name(f"{self.path.name}-new")
         with self._explain_errors():
+            if not self.path.exists():
+                self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+                marker.touch(0o600)
+                self.path.touch(0o600)
+            is_new = marker.exists()
             # It keeps the default journal, because a write-ahead log is unsafe on a network disk.
             connection = sqlite3.connect(self.path, _LOCK_TIMEOUT, isolation_level=None, check_same_thread=False)
             weakref.finalize(self, connection.close)
-            [version] = connection.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT:
-                raise UsageError(
-                    f"{self.path} was written by a newer grader: it has format {version}, "
-                    f"and this grader reads up to {FORMAT}. Upgrade the grader."
-                )
-            if not version:
-                connection.executescript(_schema())
+            if is_new:
+                if not connection.execute("PRAGMA user_version").fetchone()[0]:
+                    connection.executescript(_schema())
+                marker.unlink(missing_ok=True)
+            self._validate(connection)
         self._connection = connection
         return connection
 
+    def _validate(self, connection: sqlite3.Connection) -> None:
+        """Raise UsageError unless the file is a whole gradebook that this release can read."""
+        with connection:
+            connection.execute("BEGIN")  # No writer may change the size meanwhile.
+            version, pages, page_size = (
+                connection.execute(f"PRAGMA {name}").fetchone()[0]
+                for name in ("user_version", "page_count", "page_size")
+            )
+            size = self.path.stat().st_size
+        if version > FORMAT:
+            raise UsageError(
+                f"{self.path} was written by a newer grader: it has format {version}, "
+                f"and this grader reads up to {FORMAT}. Upgrade the grader."
+            )
+        if version < 1:
+            raise self.damage_error("it holds no gradebook")
+        if size < pages * page_size:  # SQLite would read zeros for the rest of the last page.
+            raise self.damage_error("its end is missing")
+
     @contextmanager
     def _explain_errors(self) -> Iterator[None]:
-        """Turn SQLite's errors into ours, which say what to do."""
+        """Turn SQLite's errors and the system's into ours, which say what to do."""
         try:
             yield
+        except OSError as error:
+            raise write_error(self.path, error) from None
+        except sqlite3.ProgrammingError:
+            raise
         except sqlite3.DatabaseError as error:
-            code = error.sqlite_errorcode & 0xFF
+            # Python raises one with no code for text that is not UTF-8.
+            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 raise self.damage_error(error) from None
             advice = {

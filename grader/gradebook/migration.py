@@ -40,6 +40,11 @@ _READING_NOTE = re.compile(
 _STAFF_NOTE = "For staff: screening found that "
 
 
+def reading_notes(notes: Iterable[str]) -> tuple[str, ...]:
+    """Return those of an older result's notes that were made while its submission was read."""
+    return tuple(note for note in notes if _READING_NOTE.fullmatch(note))
+
+
 def with_staff_notes(result: Result) -> Result:
     """Move the note for staff out of the student's notes, in a result that release 0.1.0 stored."""
     notes = tuple(note for note in result.notes if not note.startswith(_STAFF_NOTE))
@@ -144,7 +149,7 @@ def _stable_ids(key: str, platform: str) -> tuple[str, ...]:
 
 def _new_digests(result: _OldResult, submissions: Iterable[Mapping[str, bytes]]) -> dict[str, str]:
     """Map the digests that these files had in format 1 to the ones that they have in format 2."""
-    notes = tuple(note for note in result.notes if _READING_NOTE.fullmatch(note))
+    notes = reading_notes(result.notes)
     digests = {}
     for files in submissions:
         digests[digest(files, notes, "")] = work_digest(files)

@@ -20,6 +20,7 @@ from grader.storage.output_files import write_error, write_file
 STATE = ".state"
 PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
 _EXPORTS_LOCK = "outputs-lock"
+_PARTIAL_FILE = ".*.[0-9]*.part"
 _EXPORTS_TIMEOUT, _RETRY_INTERVAL = 600, 0.01  # seconds
 
 
@@ -84,10 +85,22 @@ class OutputDir:
                     f"Another command has been writing to {self.out} for too long. End it, and try again."
                 )
             time.sleep(_RETRY_INTERVAL)
+        marker = self.state / _EXPORTS_LOCK / "held"
         try:
+            if marker.exists():  # The last holder was killed.
+                self._remove_partial_files()
+            make_private_folder(marker)
             yield
         finally:
+            with suppress(OSError):
+                marker.rmdir()
             os.close(lock)
+
+    def _remove_partial_files(self) -> None:
+        """Delete half-written exports. Those of the classes in a course's folder have locks of their own."""
+        for place in (".", STATE, "students/*", "sources/**"):
+            for path in self.out.glob(f"{place}/{_PARTIAL_FILE}"):
+                path.unlink(missing_ok=True)
 
     def is_unedited(self, path: Path) -> bool:
         """Return whether the file is a sheet as we wrote it."""
@@ -135,7 +148,7 @@ class LockedOutputDir(OutputDir):
         self._lock = self._acquire_run_lock()
         try:
             with self.lock_exports():
-                for partial_file in out.rglob(".*.[0-9]*.part"):  # left by a run that was killed
+                for partial_file in out.rglob(_PARTIAL_FILE):  # left by a run that was killed
                     partial_file.unlink()
             if not gradebook and (others := set(self.database.assignments()) - {assignment}):
                 raise UsageError(f"{out} holds the grades of `{min(others)}`. Give another --out.")

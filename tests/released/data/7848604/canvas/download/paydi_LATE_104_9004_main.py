@@ -1,0 +1,3 @@
+# Di
+def f(n):
+    return n + 1

@@ -1,0 +1,3 @@
+# Hal
+def f(n):
+    return n + 1

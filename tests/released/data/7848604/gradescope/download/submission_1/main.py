@@ -1,0 +1,3 @@
+# Ann and Bo
+def f(n):
+    return n + 1

@@ -1,0 +1,3 @@
+# Cy
+def f(n):
+    return 0
