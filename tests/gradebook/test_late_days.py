@@ -188,7 +188,7 @@ def test_later_work_is_held_while_a_graders_error_hides_which_attempt_is_best():
 
 
 def test_without_a_zone_closing_is_open_to_doubt_even_if_the_balance_is_too():
-    hw2 = handed_in("11-07 21:30", "hw2", "11-06 22:00", timezone="", closes=DAY, most=Cost(Fraction(1)))
+    hw2 = handed_in("11-07 21:30", "hw2", "11-06 22:00", timezone="", closes=DAY)
     row, _ = rows_of_ann(hw2, flagged_late())
     assert row.state == "held"
 
