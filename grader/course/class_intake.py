@@ -89,6 +89,8 @@ def take_in_class(
     prepare_upload(info, roster.sheet, {})  # A wrong --column is reported before any grading.
     students = roster.enrol(attempts, scheme.policy, warnings)
     warnings += _older_work_warnings(students, received)
+    if options.withdraw:
+        warnings += _lost_work_warnings(students, roster.enrol([each.attempt for each in earlier], scheme.policy, []))
     return ClassIntake(info, roster, received, students, warnings)
 
 
@@ -99,7 +101,10 @@ def _choose_roster(
     stored = output.classes.read_class()
     info = stored.info if stored else None
     given = options.roster
-    if given and records and records.course.roster and given.resolve() == records.course.roster.resolve():
+    course_sheet = records.roster.roster if records and records.roster else None
+    # A worksheet that is the course's roster is also the one to fill in for its own assignment.
+    is_worksheet = course_sheet and course_sheet.exported_by and course_sheet.exported_by.has_private_ids
+    if given and course_sheet and not is_worksheet and given.resolve() == course_sheet.sheet.path.resolve():
         given = None
     choice = roster_source.choose(given, options.no_roster, roster_source.load_saved(output.database, info))
     if not records:
@@ -129,13 +134,20 @@ def _read_download(source: Path, options: ClassOptions, out: Path, roster: Class
         ) from None
 
 
+def _lost_work_warnings(students: list[Student], before: list[Student]) -> list[str]:
+    """Warn of the students whom --withdraw leaves with no work: a platform's download repeats earlier uploads."""
+    had_work = {student.person.key for student in before if student.attempts}
+    keys = [student.person.key for student in students if not student.attempts and student.person.key in had_work]
+    return [f"These have no work left: {list_names(keys)}. To restore it, give it without --withdraw."] if keys else []
+
+
 def _older_work_warnings(students: list[Student], received: Received) -> list[str]:
-    """Warn of the students who have later work than that in the download, which has been given before."""
+    """Warn of the students who have later work than that in the download."""
     downloaded = set(received.downloaded)
     keys = []
     for student in students:
         arrivals = [attempt.arrival for attempt in student.attempts if attempt in downloaded]
         if arrivals and max(arrivals) < max(attempt.arrival for attempt in student.attempts):
             keys.append(student.person.key)
-    text = f"This download has been given before, and later work has come since from: {list_names(keys)}."
-    return [f"{text} To go back to this work, give the later download with --withdraw."] if keys else []
+    text = f"These have later work than this download has, and it stays their latest: {list_names(keys)}."
+    return [f"{text} To go back, give only that later work with --withdraw."] if keys else []

@@ -7,12 +7,13 @@ from grader.course.roster_source import RosterChoice
 from grader.gradebook.book import Gradebook
 from grader.gradebook.class_results import ClassInfo
 from grader.gradebook.database import Database
+from grader.intake.partners import NO_TEAM
 from grader.intake.roster import Roster
 from grader.intake.students import enrol
 from grader.model.attempts import Attempt
-from grader.model.grouping import group_pairs
 from grader.model.policy import Policy
 from grader.model.students import Student
+from grader.platforms.canvas import Canvas
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,17 @@ class ClassRoster:
             roster_work=uploads | dict(self.choice.work) if self.choice.roster else {},
             is_course_roster=not self.choice.roster,
             enrolment=self.enrolment,
-            teams=_teams_that_shared(students) if self.enrolment else {},
+            teams=self.teams_to_keep(students),
         )
+
+    def teams_to_keep(self, students: Collection[Student]) -> dict[str, str]:
+        """Return each student's team in a course, even if it is "", so that later teams do not change this work.
+
+        None is kept while a warning asks what the roster's groups are, as the answer must have an effect.
+        """
+        teams = {each.course_id: each.group for each in self.roster.members if each.course_id} if self.roster else {}
+        is_named_so = (self.roster and self.roster.has_teams) or not any(teams.values())
+        return teams if is_named_so and not any(each.doubt == NO_TEAM for each in students) else {}
 
 
 def enrol_in_book(book: Gradebook, students: Collection[Student]) -> list[str]:
@@ -65,25 +75,16 @@ def _stable_ids(student: Student) -> tuple[str, ...]:
     Each names its source, because a platform's number 11 and a roster's number 11 may be different people. A student
     of a course also has the keys that they would have without it.
     """
-    ids = []
-    listed, uploader = student.member.person if student.member else None, student.uploader
-    if listed and listed.ids:
-        ids.append(f"roster:{listed.ids[0]}")
+    member, uploader = student.member, student.uploader
+    listed = member.person if member else None
+    ids = [f"roster:{member.course_id or listed.ids[0]}"] if member and listed and listed.ids else []
+    own = [each for each in student.attempts if uploader in each.owners] or student.attempts
     if uploader and uploader is not listed and uploader.ids:
-        own = next((each for each in student.attempts if uploader in each.owners), student.attempts[0])
-        ids.append(f"{own.platform}:{uploader.ids[0]}")
-    if student.member and student.member.course_id:
-        owners = [each.owners[0] for each in student.attempts if uploader and len(each.owners) == 1]
-        ids += sorted({f"key:{person.key}" for person in (uploader, listed, *owners) if person})
-    return tuple(ids)
-
-
-def _teams_that_shared(students: Collection[Student]) -> dict[str, str]:
-    """Return the team of each student whose team has a member with another's upload."""
-    teams = group_pairs((each.member.group, each) for each in students if each.member and each.member.group)
-    return {
-        student.person.key: team
-        for team, members in teams.items()
-        if any(each.attempts and not each.uploader for each in members)
-        for student in members
-    }
+        ids.append(f"{own[0].platform}:{uploader.ids[0]}")
+    if member and listed and member.course_id:
+        owners = [each.owners[0] for each in own if uploader and len(each.owners) == 1]
+        keys = {person.key for person in (uploader, listed, *owners) if person}
+        keys.update(each for each in listed.ids[1:] if each != member.canvas_id)  # with their former course ids
+        ids += [f"{Canvas.name}:{member.canvas_id}"] if member.canvas_id else []
+        ids += sorted(f"key:{key}" for key in keys)
+    return tuple(dict.fromkeys(ids))

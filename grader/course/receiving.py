@@ -1,5 +1,6 @@
 """Adding a download's attempts to the submissions that the gradebook has."""
 
+import math
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import NamedTuple
@@ -33,24 +34,28 @@ def describe(attempt: Attempt, submission: Submission) -> StoredSubmission:
 
 def receive(attempts: Iterable[Attempt], earlier: Collection[StoredSubmission] = ()) -> Received:
     """Add a download's attempts to the `earlier` submissions. One that has come before keeps its place among them."""
-    arrival = max((each.attempt.arrival + 1 for each in earlier), default=0)
     by_owners = group_pairs((_owner_ids(each.attempt), each) for each in earlier)
     submissions = {each.attempt.id: each for each in earlier}
-    downloaded: dict[str, Attempt] = {}
+    places: dict[str, float] = {key: each.attempt.arrival for key, each in submissions.items()}
+    downloaded: dict[str, StoredSubmission] = {}
     for new in map(_fingerprint, attempts):
         same_owners = by_owners.get(_owner_ids(new.attempt), [])
-        for unreadable in (each for each in same_owners if each.attempt.read_error):
-            submissions.pop(unreadable.attempt.id, None)  # This is the new download that its error asked for.
-        if known := next((each for each in same_owners if _is_same(each, new)), None):
-            attempt = replace(new.attempt, id=known.attempt.id, arrival=known.attempt.arrival)
-        else:
-            facts = _owner_ids(new.attempt), new.work, _numbers(new.attempt)
-            attempt = replace(new.attempt, id=digest({}, *facts), arrival=arrival)
-        if attempt.id in downloaded:  # The download has the same work twice, under two names.
-            attempt = replace(attempt, id=digest({}, attempt.id, attempt.names))
-        submissions[attempt.id] = new._replace(attempt=attempt)
-        downloaded[attempt.id] = attempt
-    return Received(list(submissions.values()), list(downloaded.values()))
+        for each in same_owners:
+            if each.attempt.read_error and not _is_older(new.attempt, each.attempt):
+                submissions.pop(each.attempt.id, None)  # This is the new download that its error asked for.
+        known = next((each for each in same_owners if _is_same(each, new)), None)
+        key = known.attempt.id if known else digest({}, _owner_ids(new.attempt), new.work, _numbers(new.attempt))
+        if key in downloaded:  # The download has the same work twice, under two names.
+            key = digest({}, key, new.attempt.names)
+        newer = [each.attempt.arrival for each in same_owners if _is_older(new.attempt, each.attempt)]
+        places.setdefault(key, min(newer, default=math.inf) - 0.5)
+        downloaded[key] = known if known and new.attempt.read_error else new
+
+    submissions |= downloaded
+    arrivals = {place: number for number, place in enumerate(sorted({places[key] for key in submissions}))}
+    for key, each in submissions.items():
+        submissions[key] = each._replace(attempt=replace(each.attempt, id=key, arrival=arrivals[places[key]]))
+    return Received(list(submissions.values()), [submissions[key].attempt for key in downloaded])
 
 
 def withdraw(attempts: Iterable[Attempt], earlier: Collection[StoredSubmission]) -> Received:
@@ -93,15 +98,25 @@ def _fingerprint(attempt: Attempt) -> StoredSubmission:
 
 def _owner_ids(attempt: Attempt) -> tuple[str, ...]:
     """Return what identifies the owners even if a name changes."""
-    return tuple(sorted(owner.ids[0] if owner.ids else owner.key for owner in attempt.owners))
+    return attempt.platform, *sorted(owner.ids[0] if owner.ids else owner.key for owner in attempt.owners)
 
 
-def _numbers(attempt: Attempt) -> tuple[object, ...]:
-    """Return what tells two uploads of the same files apart."""
-    return attempt.version, attempt.serial, attempt.time and attempt.time.timestamp()
+def _numbers(attempt: Attempt) -> tuple[float, ...]:
+    """Return what tells two uploads of the same files apart. Each grows with time, or is 0 if it is not known."""
+    return attempt.version, attempt.serial, attempt.time.timestamp() if attempt.time else 0
 
 
-def _is_same(first: StoredSubmission, second: StoredSubmission) -> bool:
-    """Return whether two submissions of the same owners are one upload. A number that only one has says nothing."""
-    pairs = zip(_numbers(first.attempt), _numbers(second.attempt), strict=True)
-    return first.work == second.work and all(one == other for one, other in pairs if one and other)
+def _shared_numbers(first: Attempt, second: Attempt) -> list[tuple[float, float]]:
+    """Return the pairs of numbers that both attempts have. A number that only one has says nothing."""
+    return [pair for pair in zip(_numbers(first), _numbers(second), strict=True) if all(pair)]
+
+
+def _is_older(first: Attempt, second: Attempt) -> bool:
+    return any(one < other for one, other in _shared_numbers(first, second))
+
+
+def _is_same(known: StoredSubmission, new: StoredSubmission) -> bool:
+    """Return whether two submissions of the same owners are one upload. A damaged copy is known by its numbers."""
+    pairs = _shared_numbers(known.attempt, new.attempt)
+    has_same_files = known.work == new.work or bool(new.attempt.read_error and pairs)
+    return has_same_files and all(one == other for one, other in pairs)

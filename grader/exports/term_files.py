@@ -84,8 +84,8 @@ def _prepare_upload(term: Term, roster: Roster | None, members: Mapping[str, Ros
 
 def _find_platform(roster: Roster | None, uploads: Uploads) -> GradebookPlatform | None:
     """Return the platform that the roster is from or has the ids of, or else the one that most work came from."""
-    if roster and roster.platform:
-        return roster.platform
+    if roster and roster.exported_by:
+        return roster.exported_by
     names = [Canvas.name] if roster and any(member.canvas_id for member in roster.members) else []
     names += [name for name, _ in uploads.counts.most_common()]
     return next(filter(None, map(platforms.gradebook_named, names)), None)

@@ -1,6 +1,6 @@
 """Turning a class's results into the sheets that a teacher uploads to the platform's gradebook."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 
@@ -10,6 +10,7 @@ from grader.intake.roster import Roster
 from grader.model.people import NO_ROW
 from grader.model.result import Result
 from grader.model.students import Student
+from grader.platforms.canvas import Canvas
 from grader.platforms.grade_sheets import Upload, UploadGrade
 
 _AWAITING_MARKS = "The others still need marks; --upload automatic fills in the automatic part alone."
@@ -35,7 +36,7 @@ def prepare_upload(info: ClassInfo, roster: Roster | None, results: Mapping[Stud
     upload = Upload()
     if roster and (platform := roster.platform):
         upload = platform.fill_sheet(roster.sheet, info.column, info.scheme, grades)
-    elif platform := platforms.gradebook_named(info.platform):
+    elif platform := platforms.gradebook_named(_platform_name(info, results)):
         upload = platform.new_sheet(info.column or info.scheme.title, grades)
     if not platform or not upload.sheets:
         given = {"--column": info.column, "--upload": info.upload != "total"}
@@ -51,6 +52,12 @@ def prepare_upload(info: ClassInfo, roster: Roster | None, results: Mapping[Stud
         _CHARGED_TWICE.format(platform.name): platform.has_late_policy and info.scheme.policy.has_penalty,
     }
     return replace(upload, advice=(*(text for text in applies if applies[text]), *upload.advice))
+
+
+def _platform_name(info: ClassInfo, students: Iterable[Student]) -> str:
+    """Return the download's platform if it takes grades, or else Canvas if the roster has its ids."""
+    has_canvas_ids = any(each.member and each.member.canvas_id for each in students)
+    return Canvas.name if has_canvas_ids and not platforms.gradebook_named(info.platform) else info.platform
 
 
 def _upload_grade(student: Student, score: Fraction | None, roster: Roster | None) -> UploadGrade:

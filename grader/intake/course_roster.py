@@ -6,11 +6,13 @@ from pathlib import Path
 
 from grader.intake.matching import RosterMatcher
 from grader.intake.roster import Roster
+from grader.intake.roster_changes import merge_with_known
 from grader.model.attempts import FOLDER
 from grader.model.errors import AuthorError, Location, Problem, suggest
 from grader.model.grouping import group_pairs
-from grader.model.normalization import compact_name, normalize_id, normalize_text
+from grader.model.normalization import normalize_id, normalize_text
 from grader.model.people import NO_ROW, Person, RosterEntry
+from grader.model.text import list_names
 from grader.sheets import assignment_column
 from grader.sheets.columns import RosterColumns
 
@@ -23,17 +25,20 @@ class CourseRoster:
         roster = Roster(path, is_for_course=True)
         columns = RosterColumns(roster.sheet)
         if roster.platform and roster.platform.has_private_ids:  # Its numbers and statuses are for one assignment.
+            if any(each.person.name == roster.sheet.rows[each.row][0].strip() for each in roster.members):
+                raise roster.sheet.header_error("This worksheet is for blind marking. A course's roster needs names.")
             members = [RosterEntry(_without_private_id(each.person), each.row) for each in roster.members]
             roster = roster.with_members(members)
             roster.platform = None
-        self._listed = [
+        listed = [
             replace(member, section=columns.section(roster.sheet.rows[member.row]), course_id=_course_id(member))
             for member in roster.members
         ]
-        _reject_repeated_ids(self._listed, path)
+        _reject_repeated_ids(listed, path)
         self._team_columns = _match_team_columns(roster, columns, assignments)
         self._columns = columns
-        self.roster = roster.with_members([*self._listed, *_dropped_members(self._listed, known)])
+        self.roster = roster.with_members(merge_with_known(listed, known))
+        self._listed = [member for member in self.roster.members if not member.is_dropped]
 
     @property
     def enrolled(self) -> list[RosterEntry]:
@@ -56,14 +61,14 @@ class CourseRoster:
     ) -> Roster:
         """Return the roster by which an assignment's work is credited, with that assignment's teams.
 
-        `kept_teams` are those that shared work in it before, by student. They stay, as the column `team` may have
-        moved on to the next project. `sheet` is the platform's own sheet for the assignment, if there is one.
+        `kept_teams` has each student's team when it was last graded, if it was. Those stay, as the column `team` may
+        have moved on to the next project. `sheet` is the platform's own sheet for the assignment, if there is one.
         """
         heading = self._team_columns.get(assignment)
         members = []
         moved = []
         for member in self.roster.members:
-            team = kept_teams.get(member.course_id, member.group)
+            team = _kept_team(member, kept_teams) if kept_teams else member.group
             if heading and not member.is_dropped:
                 team = self._columns.cell(self.roster.sheet.rows[member.row], heading)
             elif team != member.group and not member.is_dropped:
@@ -71,17 +76,21 @@ class CourseRoster:
             members.append(replace(member, group=team))
         if moved:
             warnings.append(
-                f"`{assignment}` keeps the teams that it was graded with, although the roster has others now. "
-                f"To change them, give the roster a column `team {assignment}`."
+                f"`{assignment}` keeps the teams that it was first graded with, although the roster has others now for "
+                f"{list_names(moved)}. To change them, give the roster a column `team {assignment}`."
             )
-            # A team of today may have the name of an earlier one.
-            members = [each if each.course_id in kept_teams else replace(each, group="") for each in members]
 
         roster = self.roster.with_members(members)
         roster = _join_sheet(roster, sheet) if sheet else roster
-        roster.has_teams = self.roster.has_teams or bool(heading or moved)
+        roster.has_teams = self.roster.has_teams or bool(heading) or any(kept_teams.values())
         roster.may_work_alone = not heading
         return roster
+
+
+def _kept_team(member: RosterEntry, kept_teams: Mapping[str, str]) -> str:
+    """Return the team that is stored under the member's course id, or a former one; "" if they have come since."""
+    ids = (member.course_id, *(each for each in member.person.ids if each != member.canvas_id))
+    return next((kept_teams[each] for each in ids if each in kept_teams), "")
 
 
 def _without_private_id(person: Person) -> Person:
@@ -118,18 +127,6 @@ def _match_team_columns(roster: Roster, columns: RosterColumns, assignments: Seq
     return found
 
 
-def _dropped_members(listed: Sequence[RosterEntry], known: Mapping[str, RosterEntry]) -> list[RosterEntry]:
-    """Return those who were on the roster and have left it. One who is on it under a new id has not."""
-    ids = {normalize_id(each) for member in listed for each in (member.course_id, *member.person.ids)}
-    new_names = {compact_name(member.person.name) for member in listed if member.course_id not in known} - {""}
-    return [
-        replace(member, row=NO_ROW, group="", is_dropped=True)
-        for key, member in sorted(known.items())
-        if ids.isdisjoint(map(normalize_id, (key, *member.person.ids)))
-        and (member.is_dropped or compact_name(member.person.name) not in new_names)
-    ]
-
-
 def _join_sheet(course: Roster, sheet: Roster) -> Roster:
     """Return the platform's sheet as a roster of the course's students, each with their ids from both."""
     assert sheet.platform
@@ -151,4 +148,9 @@ def _join_sheet(course: Roster, sheet: Roster) -> Roster:
             members.append(replace(member, person=replace(member.person, ids=ids), row=NO_ROW))
     joined = sheet.with_members(members)
     joined.warnings = [*course.warnings, *sheet.warnings]
+    if absent := [each.course_id for each in members if each.row == NO_ROW and not each.is_dropped]:
+        joined.warnings.append(
+            f"These are not in {sheet.sheet.path.name}, so it gets no grade of theirs: {list_names(absent)}. "
+            "Download it again, or give the course's roster the address or the name that it has for them."
+        )
     return joined

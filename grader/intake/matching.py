@@ -1,20 +1,16 @@
 """Matches a download's people to the roster, where the two may number students differently."""
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
-from difflib import SequenceMatcher
 
 from grader import platforms
 from grader.intake.roster import Roster
 from grader.model.attempts import FOLDER
-from grader.model.normalization import compact_name, normalize_id, normalize_text
-from grader.model.people import Person, RosterEntry
+from grader.model.normalization import compact_name, normalize_id
+from grader.model.people import NO_ROW, Person, RosterEntry
 from grader.platforms.canvas import Canvas
-
-_MIN_SIMILARITY = 0.8  # of an id with a typing error in it
 
 
 class RosterMatcher:
@@ -31,18 +27,22 @@ class RosterMatcher:
         self._warnings = warnings
         self._name_counts = Counter(compact_name(person.name) for person in people if person.name)
         self._by_canvas_id = {normalize_id(member.canvas_id): member for member in roster.members if member.canvas_id}
+        self._by_number = self._by_canvas_id if platform == Canvas.name else {}
+        if self._is_platforms_sheet and platform != Canvas.name:
+            self._by_number = {normalize_id(each.person.ids[0]): each for each in roster.members if each.row != NO_ROW}
         self._has_canvas_numbers = platform == Canvas.name and self._ids_are_canvas_ids(people)
 
     def find(self, person: Person) -> RosterEntry | None:
         """Return the person's row. If only an ambiguous id leads to one, warn and return None."""
         known = self._without_private_ids(person)
-        if self._platform == Canvas.name and (member := self._by_canvas_id.get(normalize_id(person.ids[0]))):
+        if person.ids and (member := self._by_number.get(normalize_id(person.ids[0]))):
             return member
 
         ambiguous = [each for each in known.ids if self.is_ambiguous(each, person)]
         ids = tuple(each for each in known.ids if each not in ambiguous)
         known = replace(known, key=known.name if known.key in ambiguous else known.key, ids=ids)
-        member = self._roster.find(known, namesakes=self._name_counts[compact_name(person.name)] > 1)
+        has_namesakes = self._name_counts[compact_name(person.name)] > 1
+        member = self._roster.find(known, has_namesakes, surname_first=self._platform == Canvas.name)
         if member and not self._has_other_number(person, member):
             return member
         if ambiguous and not (self._platform == Canvas.name and self._by_canvas_id):
@@ -54,18 +54,18 @@ class RosterMatcher:
         holders = self._roster.with_id(text)
         if not holders:
             return False
-        if self._platform == Canvas.name and text in person.ids:
-            is_confirmed = self._has_canvas_numbers or all(_names_agree(person, each) for each in holders)
+        if self._platform == Canvas.name and text in person.ids[:1]:
+            is_confirmed = self._has_canvas_numbers or all(names_agree(person, each) for each in holders)
             return len(holders) > 1 or not is_confirmed or any(each.canvas_id for each in holders)
         in_canvas = self._by_canvas_id.get(normalize_id(text))
-        return bool(in_canvas and (len(holders) > 1 or (person.name and not _names_agree(person, in_canvas))))
+        return bool(in_canvas and (len(holders) > 1 or (person.name and not names_agree(person, in_canvas))))
 
     def _ids_are_canvas_ids(self, people: Collection[Person]) -> bool:
         """Whether the roster's ids are Canvas's: most lead to the same name or, without names, all lead to a row."""
         holders = [(person, self._roster.with_id(person.ids[0])) for person in people]
-        if not any(_name_words(member.person.name) for member in self._roster.members):
+        if not any(name_words(member.person.name) for member in self._roster.members):
             return all(members for _, members in holders)
-        agreeing = [person for person, members in holders if any(_names_agree(person, each) for each in members)]
+        agreeing = [person for person, members in holders if any(names_agree(person, each) for each in members)]
         return 2 * len(agreeing) > len(people)
 
     def _has_other_number(self, person: Person, member: RosterEntry) -> bool:
@@ -74,7 +74,7 @@ class RosterMatcher:
             return bool(member.canvas_id)  # It would have been found by that.
         if not (self._is_platforms_sheet and person.has_numeric_id):
             return False
-        return not member.person.ids or normalize_id(person.ids[0]) != normalize_id(member.person.ids[0])
+        return member.row != NO_ROW or not names_agree(person, member)
 
     def _without_private_ids(self, person: Person) -> Person:
         """Drop the ids that could only match somebody else's, because one side numbers students for itself."""
@@ -100,29 +100,15 @@ class RosterMatcher:
         self._warnings.append(f"{person.key} was not matched to the roster's {rows}: {cause}. {advice}")
 
 
-def may_be_same(person: Person, member: RosterEntry) -> bool:
-    """Return whether an uploader who matches nobody resembles the member: by a part of a name, or nearly an id."""
-    theirs = [normalize_text(each) for each in (person.key, person.name, *person.ids)]
-    words = {normalize_id(word) for text in theirs for word in (text, *re.findall(r"[^\W_]+", text))}
-    for each in (member.course_id, *member.person.ids):
-        own = normalize_id(each).partition("@")[0]
-        if any(SequenceMatcher(None, own, word).ratio() >= _MIN_SIMILARITY for word in words):
-            return True
-    letters = "".join(_name_words(person.name or person.key))
-    in_name = {word for text in theirs for word in _name_words(text.replace("_", " "))}
-    names = _name_words(member.person.name)
-    return not in_name.isdisjoint(names) or any(len(word) > 2 and word in letters for word in names)
-
-
-def _names_agree(person: Person, member: RosterEntry) -> bool:
+def names_agree(person: Person, member: RosterEntry) -> bool:
     """Whether two words of the member's name, or its only one, are in the person's, which Canvas runs together."""
-    words = _name_words(member.person.name)
-    whole = "".join(_name_words(person.name))
+    words = name_words(member.person.name)
+    whole = "".join(name_words(person.name))
     is_their_group = bool(member.group) and compact_name(member.group) == compact_name(person.name)
     return is_their_group or (bool(words) and sum(word in whole for word in words) >= min(len(words), 2))
 
 
-def _name_words(name: str) -> list[str]:
+def name_words(name: str) -> list[str]:
     """Return a name's words in letters without accents, and without initials."""
     parts = unicodedata.normalize("NFKD", name).replace(",", " ").replace("-", " ").split()
     words = ["".join(filter(str.isalpha, part)).casefold() for part in parts]

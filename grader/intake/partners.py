@@ -1,14 +1,18 @@
 """Credits a team's upload to all its members."""
 
+from collections.abc import Collection
+
 from grader.intake.matching import RosterMatcher
 from grader.intake.roster import Roster
 from grader.intake.team_names import find_team_name
 from grader.model.attempts import Attempt
-from grader.model.normalization import compact_name, normalize_text
-from grader.model.people import Person
+from grader.model.grouping import group_pairs
+from grader.model.normalization import compact_name, normalize_id
+from grader.model.people import Person, RosterEntry
 from grader.model.students import Student
 from grader.model.text import clip
 
+NO_TEAM = "their group may be no team"
 _MAX_TEAM_SIZE = 4  # under a heading that does not say `team`
 
 # What a roster's column of groups may say of a student who works alone, without its punctuation.
@@ -37,6 +41,8 @@ class PartnerCredit:
         """Index the students by id and by group, and parse the team names of their attempts."""
         self._students = students
         self._matcher = matcher
+        self._own = {student: tuple(student.attempts) for student in students if student.attempts}
+        self.team_uploads: set[Student] = set()  # the uploaders who are named after a group, and credited to it
         self._roster = roster
         self._warnings = warnings
         self._by_member = {student.member: student for student in students}
@@ -47,25 +53,25 @@ class PartnerCredit:
         # By the letters and digits of a group's name, as a file's name has them, and then by the name without spaces.
         self._groups: dict[str, dict[str, list[Student]]] = {}
         for student in students:
-            if student.member and compact_name(student.member.group):
-                name = normalize_text(student.member.group).replace(" ", "")
+            if student.member and compact_name(name := group_key(student.member)):
                 self._groups.setdefault(compact_name(name), {}).setdefault(name, []).append(student)
 
     def apply(self) -> None:
-        """Give each upload to the uploader's partners who have none of their own, and warn where that is unclear."""
-        uploads = [(student, attempt) for student in self._students for attempt in student.attempts]
-        uploaders = {student for student, _ in uploads}
-        for uploader, attempt in uploads:
-            partners = [*self._group_named_by(uploader), *self._partners_named_in(attempt, uploader)]
-            for partner in dict.fromkeys(partners):
-                if partner not in uploaders:
+        """Give each upload to the uploader's partners, unless they made one too, and warn where that is unclear."""
+        for uploader, attempt in ((student, each) for student, own in self._own.items() for each in own):
+            group = self._group_named_by(uploader)
+            for partner in dict.fromkeys([*group, *self._partners_named_in(attempt, uploader)]):
+                if partner is uploader:
+                    continue
+                if partner not in self._own or self._took_turns([uploader, partner]):
                     _share_attempt(attempt, uploader, partner)
+                    self.team_uploads.update([uploader] if partner in group else [])
                 elif all(self._team_names[own].ids != self._team_names[attempt].ids for own in partner.attempts):
                     partner.remarks.append(f"named as a partner by {uploader.person.key}")
                     self._warnings.append(
                         f"{uploader.person.key} names {partner.person.key}, whose own upload was graded instead."
                     )
-        self._credit_groups(uploaders)
+        self._credit_groups()
         if words := sorted({word for team in self._team_names.values() for word in team.left_out}):
             listed = ", ".join(f"`{word}`" for word in words)
             self._warnings.append(
@@ -73,36 +79,48 @@ class PartnerCredit:
                 "If one is an id, give a --roster that has it."
             )
 
-    def _credit_groups(self, uploaders: set[Student]) -> None:
-        """Give a group's only upload to its members who have no work. Of several, none is known to be theirs."""
+    def _took_turns(self, uploaders: Collection[Student]) -> bool:
+        """Whether each download has at most one of these partners' uploads, so that they are one series of attempts."""
+        attempts = [(each.arrival, student, each) for student in uploaders for each in self._own[student]]
+        uploads = group_pairs(((arrival, student), each) for arrival, student, each in attempts)
+        distinct = {tuple(each) for each in uploads.values()}  # A download may name both partners as the owners.
+        has_versions = any(each.version for _, _, each in attempts)  # Those count each student's uploads separately.
+        return len(distinct) == len({arrival for arrival, _ in uploads}) and not has_versions
+
+    def _credit_groups(self) -> None:
+        """Give a group's only upload, or series of them, to all its members. Of several, none is known to be theirs."""
         groups = [each for key, alike in self._groups.items() if key not in _NO_GROUP for each in alike.values()]
-        shared: dict[Student, Student] = {}  # each member without work, and their group's only uploader
+        shared: dict[
+            Student, dict[Attempt, Student]
+        ] = {}  # by member, the group's work that they lack, and whose it is
         upload_counts = []
         for members in groups:
-            uploads = {tuple(member.attempts): member for member in reversed(members) if member in uploaders}
-            without_work = [member for member in members if not member.attempts]
-            upload_counts += [len(uploads)] if uploads and len(members) > 1 else []
-            if len(uploads) > 1:
-                self._warn_of_several_uploads(without_work, len(uploads))
-            elif uploads:
-                [uploader] = uploads.values()
-                shared |= dict.fromkeys(without_work, uploader)
+            uploaders = list({self._own[each]: each for each in reversed(members) if each in self._own}.values())
+            upload_counts += [len(uploaders)] if uploaders and len(members) > 1 else []
+            if len(uploaders) > 1 and not self._took_turns(uploaders):
+                self._warn_of_several_uploads([each for each in members if not each.attempts], len(uploaders))
+                continue
+            for member in members:
+                arrivals = {each.arrival for each in member.attempts}
+                lacking = {each: one for one in uploaders for each in self._own[one] if each.arrival not in arrivals}
+                shared |= {member: lacking} if lacking else {}
         if not shared:
             return
 
-        names = clip(", ".join(partner.person.key for partner in shared), 300)
+        without_work = [partner for partner in shared if not partner.attempts]
+        names = clip(", ".join(partner.person.key for partner in without_work), 300)
         if doubt := self._doubt_about_teams(groups, upload_counts, names):
-            self._warnings.append(doubt)
-            for partner in shared:
-                _record_doubt(partner, "their group may be no team")
+            self._warnings += [doubt] if without_work else []
+            for partner in without_work:
+                record_doubt(partner, NO_TEAM)
             return
         if not (self._roster and self._roster.has_teams):
             self._warnings.append(
                 f"These handed in nothing, and got their group's only upload: {names}. "
                 "If the groups are tutorial groups, rename that column to `tutorial`, and otherwise to `team`."
             )
-        for partner, uploader in shared.items():
-            for attempt in uploader.attempts:
+        for partner, lacking in shared.items():
+            for attempt, uploader in lacking.items():
                 _share_attempt(attempt, uploader, partner)
 
     def _doubt_about_teams(self, groups: list[list[Student]], upload_counts: list[int], names: str) -> str:
@@ -110,10 +128,10 @@ class PartnerCredit:
         assert self._roster
         with_several = sum(count > 1 for count in upload_counts)
         if self._roster.has_teams:
-            if not self._roster.may_work_alone or 2 * with_several <= len(upload_counts):
+            if not self._roster.may_work_alone or 2 * with_several < len(upload_counts):
                 return ""
             return (
-                "In most teams several members handed in, so this may be individual work. These did not get their "
+                "In many teams several members handed in, so this may be individual work. These did not get their "
                 f"team's only upload: {names}. In the roster, rename `team` to `team ID` for each team assignment."
             )
         is_large = any(len(members) > _MAX_TEAM_SIZE for members in groups)
@@ -130,7 +148,7 @@ class PartnerCredit:
         if not without_work:
             return
         for student in without_work:
-            _record_doubt(student, "their group has several uploads")
+            record_doubt(student, "their group has several uploads")
         names = ", ".join(student.person.key for student in without_work)
         self._warnings.append(
             f"The group of {names} has {upload_count} uploads, so none was credited. "
@@ -175,7 +193,17 @@ class PartnerCredit:
         return self._by_member[member] if member else self._by_id.get(text)
 
 
-def _record_doubt(student: Student, doubt: str) -> None:
+def group_key(member: RosterEntry) -> str:
+    """Return the member's group in a form for comparing, in which `Team 1.` is `team1`, and `2.0` is `2`."""
+    return normalize_id(member.group).replace(" ", "").rstrip(".")
+
+
+def has_team(member: RosterEntry) -> bool:
+    """Whether the member's cell in the roster's column of groups names one."""
+    return compact_name(group_key(member)) not in ("", *_NO_GROUP)
+
+
+def record_doubt(student: Student, doubt: str) -> None:
     """Note why a student who has no work may have some after all."""
     student.doubt = doubt
     student.remarks.append(doubt)
@@ -185,6 +213,6 @@ def _share_attempt(attempt: Attempt, uploader: Student, partner: Student) -> Non
     """Add the uploader's attempt to the partner's, with a remark that says who handed it in."""
     partner.attempts += [] if attempt in partner.attempts else [attempt]
     partner.versions = uploader.versions
-    remark = f"handed in by {uploader.person.key}"
+    remark = f"{'also ' if partner.uploader else ''}handed in by {uploader.person.key}"
     if remark not in partner.remarks:
         partner.remarks.append(remark)

@@ -2,13 +2,14 @@
 
 import copy
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from grader import platforms
 from grader.model.errors import AuthorError, Location, Problem
 from grader.model.grouping import group_pairs
 from grader.model.normalization import compact_name, normalize_id, normalize_text
-from grader.model.people import Person, RosterEntry
+from grader.model.people import NO_ROW, Person, RosterEntry
 from grader.sheets import tables
 from grader.sheets.columns import FULL_NAMES, RosterColumns, is_student_heading
 from grader.sheets.reader import parse_sheet, read_sheet_bytes
@@ -16,6 +17,7 @@ from grader.sheets.sheet import Sheet
 
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
 _STRAY_SIGN = re.compile(r"[^\0-\x7f\w\s’·・]")
+_TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)  # a spreadsheet's row of sums
 _DUE_DATE = re.compile(r"due( date| at)?|deadline|extension")
 
 
@@ -28,6 +30,7 @@ class Roster:
         self.platform = platforms.detect_sheet(self.sheet.headings, [row for _, row in self.sheet.body()])
         members = self.platform.parse_roster(self.sheet) if self.platform else _parse_members(self.sheet)
         self.warnings = [*self.sheet.warnings, *_unused_column_warnings(self.sheet, not self.platform, is_for_course)]
+        self.exported_by = self.platform  # It stays if a course takes only the names and addresses from the sheet.
         self.has_teams = RosterColumns(self.sheet).has_teams
         self.may_work_alone = False  # The teams are for a whole course, and so perhaps not for this assignment.
         _validate_rows(members, self.sheet)
@@ -45,33 +48,52 @@ class Roster:
             (key, member) for member in self.members for key in set(map(normalize_id, member.person.ids))
         )
         self.ids = set(self._by_id)  # every member's, normalized
+        self._by_mailbox = group_pairs(
+            (normalize_id(each.partition("@")[0]), member)
+            for member in members
+            for each in member.person.ids
+            if "@" in each
+        )
         named = self.members
         if self.sheet.is_encoding_guessed:  # A misread name could be somebody else's: `£ania` is `Łania`, not `Ania`.
             named = [member for member in named if not _STRAY_SIGN.search(member.person.name)]
-        self._by_name = group_pairs((key, member) for member in named for key in _name_keys(member.person.name))
+        # In a course, a student's former names are among their ids.
+        names = [
+            (name, member)
+            for member in named
+            for name in (member.person.name, *(each for each in member.person.ids if " " in each))
+        ]
+        self._by_name = group_pairs((key, member) for name, member in names for key in name_keys(name))
+        self._by_sortable_name = group_pairs((key, member) for name, member in names for key in _sortable_keys(name))
 
     def with_id(self, text: str) -> list[RosterEntry]:
         """Return the members who have this id in any column: those with the same leading zeros, if there are any."""
         matches = self._by_id.get(normalize_id(text), [])
         return [member for member in matches if has_exact_id(member, text)] or matches
 
-    def find(self, person: Person, namesakes: bool = False) -> RosterEntry | None:
-        """Look a person up by id, then by the login in their email address, then by name.
+    def find(self, person: Person, namesakes: bool = False, surname_first: bool = False) -> RosterEntry | None:
+        """Look a person up by id, then by the login in their email address or the roster's, then by name.
 
-        A name counts only if it is unique, here and in the download (which has no `namesakes`).
+        A name counts only if it is unique, here and in the download (which has no `namesakes`). With
+        `surname_first`, the person's name may be turned round, as in Canvas.
         """
         for each in (*person.ids, person.key):
             if matches := self.with_id(each):
-                by_first_id = [member for member in matches if normalize_id(member.person.ids[0]) == normalize_id(each)]
+                by_first_id = [member for member in matches if _main_id(member) == normalize_id(each)]
                 return _only_one(by_first_id or matches)
         if member := self._by_login(person):
             return member
+        if not person.name and (member := _only_one(self._by_mailbox.get(normalize_id(person.key), ()))):
+            return member
 
-        # A platform's sheet lists everybody's number, so another number means another person of that name.
-        has_other_number = self.platform and person.has_numeric_id
-        if namesakes or has_other_number:
+        if namesakes:
             return None
-        return _only_one(self._by_name.get(compact_name(person.name or person.key), []))
+        name = compact_name(person.name or person.key)
+        named = {*self._by_name.get(name, ()), *(self._by_sortable_name.get(name, ()) if surname_first else ())}
+        if self.platform and person.has_numeric_id:
+            # A platform's sheet has the number of everybody in it, so another number means another person.
+            named = {member for member in named if member.row == NO_ROW}
+        return _only_one(named)
 
     def _by_login(self, person: Person) -> RosterEntry | None:
         """Return the only member whose id is the part before the @ in one of the person's addresses, or None."""
@@ -85,6 +107,10 @@ class Roster:
 def has_exact_id(member: RosterEntry, text: str) -> bool:
     """Whether one of the member's ids is `text`, with the same leading zeros."""
     return normalize_text(text) in map(normalize_text, member.person.ids)
+
+
+def _main_id(member: RosterEntry) -> str:
+    return normalize_id(member.course_id or member.person.ids[0])
 
 
 def _is_header(cells: list[str], next_row: list[str]) -> bool:
@@ -104,7 +130,7 @@ def _parse_members(sheet: Sheet) -> list[RosterEntry]:
         if student and not (ids and is_full_name):
             ids.insert(0, student)
         key = ids[0] if ids else name
-        if key:
+        if key and not (_TOTAL.fullmatch(key) and name in ("", key)):
             person = Person(key, name, tuple(ids))
             canvas_id = columns.cell(row, "canvas user id") or columns.cell(row, "canvas id")
             members.append(RosterEntry(person, where.line - 1, columns.group(row), canvas_id=canvas_id))
@@ -149,11 +175,18 @@ def _validate_rows(members: list[RosterEntry], sheet: Sheet) -> None:
         raise AuthorError(problems[: tables.MAX_ERRORS])
 
 
-def _only_one(members: list[RosterEntry]) -> RosterEntry | None:
-    return members[0] if len(members) == 1 else None
+def _only_one(members: Iterable[RosterEntry]) -> RosterEntry | None:
+    distinct = set(members)
+    return distinct.pop() if len(distinct) == 1 else None
 
 
-def _name_keys(name: str) -> set[str]:
+def name_keys(name: str) -> set[str]:
     """Return the forms in which a name is looked up: "Lee, Ann" is also found as "Ann Lee"."""
     first_name_first = " ".join(reversed(name.split(",")))
     return {compact_name(name), compact_name(first_name_first)} - {""}
+
+
+def _sortable_keys(name: str) -> set[str]:
+    """Return the forms that a name may have with its surname first. "Ann de Lee" does not say where that starts."""
+    words = [] if "," in name else name.split()
+    return {compact_name("".join([*words[start:], *words[:start]])) for start in range(1, len(words))}

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from grader.intake.matching import RosterMatcher, may_be_same
+from grader.intake.doubts import record_doubts
+from grader.intake.matching import RosterMatcher
 from grader.intake.partners import PartnerCredit
 from grader.intake.roster import Roster, has_exact_id
 from grader.model.attempts import FOLDER, Attempt
@@ -12,8 +13,6 @@ from grader.model.people import NO_ROW, Person
 from grader.model.policy import Policy
 from grader.model.students import Student
 from grader.model.text import pluralize
-
-_MAX_STRANGERS = 20  # that are compared with each student who has no work
 
 
 def enrol(attempts: Sequence[Attempt], roster: Roster | None, policy: Policy, warnings: list[str]) -> list[Student]:
@@ -33,20 +32,24 @@ def enrol(attempts: Sequence[Attempt], roster: Roster | None, policy: Policy, wa
 
     for student in students:
         _apply_attempt_limit(policy, student)
-        if roster and not student.member:
-            student.remarks.append("not on the roster")
-            warnings.append(f"{student.person.key} is not on the roster.")
     if roster:
         found = {student.member for student in students}
         students += [Student(member.person, member) for member in roster.members if member not in found]
     _use_course_ids(students)
 
-    PartnerCredit(students, roster, matcher, warnings).apply()
+    credit = PartnerCredit(students, roster, matcher, warnings)
+    credit.apply()
+    if any(each.member and each.member.course_id for each in students):  # A course's outputs have no row for a team.
+        students = [each for each in students if each.member or each not in credit.team_uploads]
     for student in students:
         if student.is_dropped:
             student.remarks.append("dropped")
+        elif roster and not student.member:
+            student.remarks.append("not on the roster")
+            warnings.append(f"{student.person.key} is not on the roster.")
     students = [each for each in students if each.attempts or each.is_enrolled]
-    _doubt_missing_work(students)
+    if roster:
+        record_doubts(students, roster)
     return sorted(students, key=lambda student: student.sort_key)
 
 
@@ -104,12 +107,13 @@ def _match_quality(student: Student) -> tuple[bool, bool, bool]:
 def _apply_attempt_limit(policy: Policy, student: Student) -> None:
     """Drop the student's attempts that cannot count under the policy, and add a remark about extra ones."""
     attempts = student.attempts = sorted(student.attempts, key=lambda attempt: (attempt.version, attempt.arrival))
+    latest = max(attempt.arrival for attempt in attempts)
     if attempts[0].version:
         student.versions = tuple(attempt.version for attempt in attempts)
         student.attempts = policy.counted(attempts)
         if policy.attempts and len(attempts) > policy.attempts:
             student.remarks.append(f"{pluralize(len(attempts), 'attempt')} of {policy.attempts}; later ones ignored")
-    elif (count := sum(each.arrival == attempts[-1].arrival for each in attempts)) > 1:
+    elif (count := sum(each.arrival == latest and not each.version for each in attempts)) > 1:
         student.remarks.append(f"in {count} submissions; the best counts")
 
 
@@ -121,16 +125,3 @@ def _use_course_ids(students: list[Student]) -> None:
             student.person = replace(student.person, key=student.member.course_id)
         elif student.person.key in taken:
             student.person = replace(student.person, key=f"{student.person.key} (unmatched)")
-
-
-def _doubt_missing_work(students: list[Student]) -> None:
-    """Record a doubt for each student of a course who has no work, but whom an unmatched upload may mean."""
-    strangers = [student for student in students if not student.member]
-    for student in students:
-        if student.attempts or not student.member or not student.member.course_id or not strangers:
-            continue
-        if len(strangers) > _MAX_STRANGERS:
-            student.doubt = "many uploads match nobody on the roster"
-        elif keys := [each.person.key for each in strangers if may_be_same(each.person, student.member)]:
-            student.doubt = f"the upload of {' or '.join(keys)} may be theirs"
-        student.remarks += [student.doubt] if student.doubt else []

@@ -81,10 +81,12 @@ def new_sheet(title: str, grades: Sequence[UploadGrade]) -> Upload:
     for grade in grades:
         person = grade.person
         is_partner = grade.member is not None and person is grade.member.person
-        if _is_uploader(person) or (is_partner and roster_has_canvas_ids and person.has_numeric_id):
+        if grade.member and (listed := normalize_id(grade.member.canvas_id)).isdecimal():
+            rows.append([*_new_row(grade.member.person.name or person.name, listed), points_cell(grade.score)])
+        elif _is_uploader(person) or (is_partner and roster_has_canvas_ids and person.has_numeric_id):
             rows.append([*_new_row(person.name, person.ids[0]), points_cell(grade.score)])
         else:
-            unknown.append(person.key)
+            unknown.append((grade.member and grade.member.course_id) or person.key)
 
     warnings = grade_sheets.left_out_warnings(UPLOAD_SHEET, "those whose Canvas id is not known", unknown)
     graded = [row for row in rows if row[-1]]

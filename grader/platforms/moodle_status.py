@@ -40,17 +40,18 @@ def parse_status(member: RosterEntry | None, policy: Policy) -> ParsedStatus | N
         return None
     text = normalize_text(status.text)
     remarks = ("a draft, never submitted",) if text.startswith(_DRAFT) else ()
-    if text.startswith("no submission"):
-        return ParsedStatus(TimeRange(explanation="the worksheet says `No submission`, so it is older than the work"))
-
     found = _EXTENSION.search(text)
     extension = _parse_time(found["date"], policy) if found else None
+    if text.startswith("no submission"):
+        explanation = "the worksheet says `No submission`, so it is older than the work"
+        return ParsedStatus(TimeRange(explanation=explanation), extension=extension)
+
     if found and extension:
         text = text.replace(found[0], "")
     late = _LATE.search(text)
     if re.search(r"\d", _LATE.sub("", text)):  # In any language, only a delay or an extension has digits.
         explanation = "the worksheet's status has a delay or a date that cannot be read (one in English can)"
-        return ParsedStatus(TimeRange(explanation=explanation), remarks)
+        return ParsedStatus(TimeRange(explanation=explanation), remarks, extension)
 
     modified = _parse_time(status.modified, policy) if policy.due else None
     if not late:

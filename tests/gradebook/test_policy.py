@@ -614,13 +614,23 @@ FROM_CANVAS = {"leeann_11_901_main.py": "3", "bergbo_12_902_main.py": "7", "cruz
     [
         ("id,name\n11,Ann Lée\n12,Bo K. Berg\n13,Cyrus Cross\n", ["11", "12", "13"], False),
         ('id,name\n12,"Lee, Ann"\n11,"Berg, Bo"\n', ["12", "11", None], False),
-        ("id,name\n12,Ann Lee\n11,Bo Berg\n", [None, None, None], True),
+        ("id,name\n12,Ann Lee\n11,Bo Berg\n", ["12", "11", None], False),
+        ("id,name\n12,Anna Lee\n11,Bob Berg\n", [None, None, None], True),
         ("id,name\n11,Di Lee\n", [None, None, None], True),
         ("id,canvas_user_id\n12,11\n11,12\n13,14\n", ["12", "11", None], False),
         ("id\n11\n12\n13\n", ["11", "12", "13"], False),
         ("id\n11\n52\n53\n", [None, None, None], True),
     ],
-    ids=["Canvas's ids", "by name", "swapped", "same surname", "both ids", "no names", "no names, by chance"],
+    ids=[
+        "Canvas's ids",
+        "by name",
+        "first name first",
+        "swapped",
+        "same surname",
+        "both ids",
+        "no names",
+        "no names, by chance",
+    ],
 )
 def test_a_canvas_id_matches_a_rosters_id_only_with_more_evidence(gradebook, roster, rows, is_doubted):
     class_ = gradebook("", FROM_CANVAS, roster)

@@ -142,7 +142,7 @@ def test_a_stray_file_with_a_numeric_name_is_not_sent_as_a_student(section):
     ("roster", "sent"),
     [
         ("id,group\n11,Team 1\n12,Team 1\n", ["12", "11"]),
-        ("id,canvas user id,group\n55,11,Team 1\n12,66,Team 1\n", ["11"]),
+        ("id,canvas user id,group\n55,11,Team 1\n12,66,Team 1\n", ["66", "11"]),
     ],
 )
 def test_a_partner_is_sent_only_under_a_canvas_id(section, roster, sent):

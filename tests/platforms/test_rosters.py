@@ -28,6 +28,7 @@ def test_a_pairs_report_belongs_to_their_code(section):
         "```csv\nid,name\nann,Ann\nbo,Bo\n```",
         "~~~~ text\nid;name\nann;Ann\nbo;Bo\n~~~~;\n",
         "| id | name |\n|---|:---:|\n| ann | Ann |\n| bo | Bo |\n",
+        "id,name,team\nann,Ann,1\nbo,Bo,2\nTotal,,3\n",
         ",name,id\n0,Sid,ann\n1,Bo,bo\n",
     ],
 )
