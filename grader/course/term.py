@@ -23,6 +23,7 @@ from grader.model.term import Term, TermAssignment, TermCell, TermRow
 from grader.model.text import list_names, pluralize
 
 _NOT_DUE = "not due"
+_UNMATCHED = "matches nobody on the roster, so it does not count. If it is a student's, add that id to their row"
 _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
@@ -71,6 +72,13 @@ class _TermCollector:
             categories, left_out, total = compute_totals(cells, points, course.categories)
             name, section = member.person.name, member.section
             rows.append(TermRow(key, name, section, cells, categories, left_out, bank.spent(key), total))
+        if not policies:
+            self._warnings.append("The course has no assignments yet. `grader new ID` makes one.")
+        if not rows:
+            advice = (
+                f"List them in {course.roster}." if course.roster else "Add `roster` to course.yaml, or grade a class."
+            )
+            self._warnings.append(f"The course has no students yet. {advice}")
         return Term(course.title, assignments, course.categories, course.free_days, rows, self._warnings)
 
     def _list_members(self) -> list[RosterEntry]:
@@ -108,7 +116,7 @@ class _TermCollector:
                 advice += [(_advise(name, row, state), key)] if row.total is None and state != "excused" else []
                 self.uploads.add(student)
             elif not student.member:
-                advice.append(("matches nobody on the roster, so it does not count. Add an id there", key))
+                advice.append((_UNMATCHED, key))
         self._warn(name, group_pairs(advice))
         return assignment, cells
 

@@ -49,7 +49,8 @@ def pack_feedback(
     reached = set(layout.paths)
     by_key = {row.key: row for row in rows}
     for path, keys in layout.team_paths.items():
-        if pages.keys() >= set(keys) and (shared := _shared_result([by_key[key] for key in keys])):
+        team = [by_key[key] for key in keys if not by_key[key].student.is_dropped]
+        if team and all(row.key in pages for row in team) and (shared := _shared_result(team)):
             entries[path] = render_page(shared, reveal)
             reached.update(keys)
 
@@ -96,7 +97,7 @@ def _recipient(student: Student, platform: str, has_sheet: bool) -> Recipient:
     uploads = [attempt for attempt in student.attempts if attempt.platform == platform]
     attempt = max(uploads, key=lambda each: (each.serial, each.arrival), default=None)
     member = None if has_sheet and student.member and student.member.row == NO_ROW else student.member
-    return Recipient(student.person.key, student.uploader, member, attempt)
+    return Recipient(student.person.key, student.uploader, member, attempt, student.is_dropped)
 
 
 def _shared_result(team: Sequence[GradeRow]) -> Result | None:

@@ -22,8 +22,8 @@ _HOW = (
 )
 _UNREACHABLE = "Canvas takes a page only for a student who handed in a file there, themselves or with a Canvas group."
 _GROUPS = (
-    "Canvas shows a group's feedback to all its members, so these get no page of their own in the zip, because their "
-    "files may be a group's: {}"
+    "Canvas shows a group's feedback to all its members, so a group gets one shared page, without lateness notes or "
+    "free days, if its members' results are the same. The files of these may be a group's: {}"
 )
 _UNCHECKED = (
     "Without a roster that has names, a group's files look like one student's. "
@@ -42,25 +42,29 @@ def lay_out(recipients: Sequence[Recipient], has_canvas_names: bool) -> Feedback
     for attachment, credited in by_attachment.items():
         # Members of a Canvas group who are graded one by one each have the same attachment under their own name.
         uploaders = [(each, each.uploader) for each in credited if each.uploader and each.has_own_attempt]
-        if not uploaders:
+        enrolled = [pair for pair in uploaders if not pair[0].is_dropped]
+        if uploaders and not enrolled:  # Canvas no longer knows the id in the name.
             continue
-        recipient, uploader = uploaders[0]
+        assert credited[0].attempt
+        # An upload that is named after a team is no student's own.
+        recipient, uploader = enrolled[0] if enrolled else (credited[0], credited[0].attempt.owners[0])
         # No name of a student goes into the path, where a number in it would be read as an id.
         prefix = _ANONYMOUS if uploader.name == _ANONYMOUS else "student"
         path = f"{prefix}_{uploader.ids[0]}_{attachment}_feedback.html"
         has_partners = len(credited) > 1
-        if len(uploaders) > 1 or _may_be_group(recipient, uploader, is_strict=has_canvas_names or has_partners):
+        if len(uploaders) != 1 or _may_be_group(recipient, uploader, is_strict=has_canvas_names or has_partners):
             team_paths[path] = tuple(each.key for each in credited)
         else:
             paths[recipient.key] = path
             is_unchecked |= prefix != _ANONYMOUS and not _listed_words(recipient)
 
-    in_teams = [key for keys in team_paths.values() for key in keys]
+    enrolled_keys = {each.key for each in recipients if not each.is_dropped}
+    in_teams = [key for keys in team_paths.values() for key in keys if key in enrolled_keys]
     applies = {
         _HOW: bool(paths or team_paths),
         _GROUPS.format(clip(", ".join(in_teams), 200)): bool(in_teams),
         _UNCHECKED: is_unchecked,
-        _UNREACHABLE: len(paths) + len(in_teams) < len(recipients),
+        _UNREACHABLE: len(paths) + len(in_teams) < len(enrolled_keys),
     }
     return FeedbackLayout(paths, tuple(text for text in applies if applies[text]), team_paths)
 

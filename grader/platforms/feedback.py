@@ -15,6 +15,7 @@ class Recipient:
     uploader: Person | None  # as the platform's download names them; None if only a partner uploaded, or nobody
     member: RosterEntry | None  # their row of the platform's sheet, or else of the course's roster
     attempt: Attempt | None  # the latest that came from the platform, which may be a partner's
+    is_dropped: bool = False
 
     @property
     def has_own_attempt(self) -> bool:

@@ -172,8 +172,10 @@ class Moodle(GradebookPlatform):
         return moodle_gradebook.term_sheet(columns, grades)
 
     def feedback_layout(self, recipients: Sequence[Recipient], sheet: Sheet | None) -> FeedbackLayout:
-        """Put each page into a folder with the student's participant number, unless the work is handed in by teams."""
-        return moodle_feedback.lay_out(recipients, sheet)
+        """Put each page into a folder with the student's participant number, or with their group's id."""
+        folder_names = {_team_key(each.attempt.owners[0].name) for each in recipients if each.attempt} - {""}
+        has_groups = sheet is not None and _group_column(sheet, folder_names) is not None
+        return moodle_feedback.lay_out(recipients, sheet, has_groups)
 
 
 def _data_rows(sheet: Sheet) -> list[list[str]]:

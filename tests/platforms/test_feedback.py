@@ -21,9 +21,8 @@ def layout(platform, section):
     recipients = []
     for student in section.students:
         attempt = student.attempts[-1] if student.attempts else None
-        uploader = student.person if attempt and student.person in attempt.owners else None
         key = (student.member or student).person.key
-        recipients.append(Recipient(key, uploader, student.member, attempt))
+        recipients.append(Recipient(key, student.uploader, student.member, attempt))
     is_own_sheet = section.roster and section.roster.platform and section.roster.platform.name == platform.name
     return platform.feedback_layout(recipients, section.roster.sheet if is_own_sheet else None)
 
@@ -160,11 +159,27 @@ def team_worksheet(heading):
     return f"Identifier,Full name,Email address,Status,{heading},Grade,Maximum Grade,Modified\n" + "".join(rows)
 
 
+@pytest.mark.parametrize("heading", ["Group", "Ryhmä"])
+@pytest.mark.parametrize("group_id", [3, 7])
+def test_a_moodle_group_gets_one_shared_path_with_its_id(section, heading, group_id):
+    found = layout(Moodle(), section(folders(f"Owls_{group_id}"), team_worksheet(heading)))
+    [(path, members)] = found.team_paths.items()
+    assert found.paths == {}
+    assert moodle_reader(path, {group_id: "Owls"}, is_old=False) == "Owls"
+    assert members == ("Student 7_7", "Student 8_8")
+
+
+def test_a_moodle_group_whose_id_is_an_outsiders_number_gets_no_page(section):
+    sheet = team_worksheet("Group") + "Participant 9,Student 9,s9@x.org,Submitted,Bats,,10.00,-\n"
+    found = layout(Moodle(), section(folders("Owls_9", "Bats_4"), sheet))
+    assert list(found.team_paths.values()) == [("Student 9_9",)]
+    assert "another participant" in found.advice[-1]
+
+
 @pytest.mark.parametrize(
     ("prefixes", "roster"),
     [
-        pytest.param(["Owls_7"], team_worksheet("Group"), id="a column of groups"),
-        pytest.param(["Owls_7"], team_worksheet("Ryhmä"), id="in another language"),
+        pytest.param(["Owls-Student 7_7"], team_worksheet("Group"), id="a folder for each member"),
         pytest.param(["Owls_7"], WORKSHEET, id="that column removed"),
         pytest.param(["Owls_7", "Cy Poe_3", "Bo Roe_4"], TEAM_ROSTER, id="the name of a roster's team"),
         pytest.param(["Owls_7"], "id,name\nal,Ann Lee\n", id="names that are nobody's"),
@@ -172,7 +187,7 @@ def team_worksheet(heading):
         pytest.param(["Owls_7", "Default group"], "", id="the default group"),
     ],
 )
-def test_moodle_gets_no_pages_for_work_in_teams(section, prefixes, roster):
+def test_moodle_gets_no_pages_for_teams_whose_group_ids_are_not_known(section, prefixes, roster):
     found = layout(Moodle(), section(folders(*prefixes), roster))
     assert found.paths == {}
     assert found.team_paths == {}
