@@ -81,7 +81,7 @@ def take_in_class(
         add = receiving.withdraw if options.withdraw else receiving.receive
         received = add(download.attempts, earlier if records else ())
     elif not earlier and not output.classes.read_class():
-        raise UsageError(f"{output.out} has no submissions to grade again. Give a download, or a folder of them.")
+        raise UsageError(f"The gradebook has no submissions for {output.out}. Give a download, or a folder of them.")
 
     attempts = sorted((each.attempt for each in received.submissions), key=lambda attempt: attempt.arrival)
     platform_name = next((each.platform for each in reversed(attempts) if each.platform != FOLDER), FOLDER)

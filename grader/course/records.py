@@ -1,5 +1,6 @@
 """A course's gradebook, read with its roster, its exceptions and its assignments' policies as they are now."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
@@ -19,7 +20,7 @@ from grader.gradebook.late_bank import Claim, LateBank
 from grader.gradebook.marks import EARLIER_ATTEMPT
 from grader.gradebook.output_dir import OutputDir, database_in
 from grader.gradebook.row_builder import RowBuilder
-from grader.gradebook.tables import read_records, replace_records
+from grader.gradebook.tables import decode, read_records, replace_records
 from grader.intake.course_roster import CourseRoster
 from grader.model.course import Course
 from grader.model.grouping import group_pairs
@@ -55,7 +56,10 @@ class CourseRecords:
             members = self.roster.roster.members
             self._enrolment = digest({"": self.roster.roster.data}, [member.course_id for member in members])
             if course.exceptions:
-                self._exceptions = Exceptions(course.exceptions, members, course.policies, self.roster.find_student)
+                history = self.database.read_last(Table.STUDENTS, COURSE, sys.maxsize)
+                former = [decode(self.database, RosterEntry, text) for text in history if text]
+                find_student = self.roster.find_student
+                self._exceptions = Exceptions(course.exceptions, members, course.policies, find_student, former)
         self.warnings = self._exceptions.warnings if self._exceptions else []
 
     @staticmethod

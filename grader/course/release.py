@@ -75,7 +75,7 @@ def release_class(name: Path, reveal: str | None, out: Path | None) -> tuple[lis
         replace_records(output.database, Table.RELEASES, output.assignment, releases)
 
     shown = {"none": "", "failed": ", with the hidden cases that they failed", "all": ", with all hidden cases"}[reveal]
-    lines.append(f"Released {pluralize(len(pages), 'page')}{shown}: {folder}")
+    lines.append(f"Released {pluralize(len(pages), 'page')}{shown if pages else ''}: {folder}")
     for reason, keys in group_pairs((reason, key) for key, reason in reasons.items() if reason).items():
         lines.append(f"Held back ({reason}): {', '.join(keys)}")
     lines += _describe_changes(before, releases) if before else []

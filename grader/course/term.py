@@ -79,6 +79,8 @@ class _TermCollector:
                 f"List them in {course.roster}." if course.roster else "Add `roster` to course.yaml, or grade a class."
             )
             self._warnings.append(f"The course has no students yet. {advice}")
+        for name in sorted(set(self._records.database.assignments()) - policies.keys()):
+            self._warnings.append(f"The gradebook has `{name}`, which testcases does not. Its grades do not count.")
         return Term(course.title, assignments, course.categories, course.free_days, rows, self._warnings)
 
     def _list_members(self) -> list[RosterEntry]:

@@ -114,7 +114,8 @@ def write_sheet(
     differences = [Fraction(each.after) - Fraction(each.before) for each in changes if each.before and each.after]
     rises = sum(difference > 0 for difference in differences)
     falls = sum(difference < 0 for difference in differences)
-    lines = [f"{pluralize(len(changes), 'grade')} changed ({rises} up, {falls} down): {path}"]
+    directions = f" ({rises} up, {falls} down)" if differences else ""
+    lines = [f"{pluralize(len(changes), 'grade')} changed{directions}: {path}"]
     for each in changes[:_MAX_LISTED]:
         lines.append(f"  {each.student}: {each.before or 'none'} to {each.after or 'none'} ({each.reason})")
     if len(changes) > _MAX_LISTED:

@@ -19,6 +19,7 @@ from grader.model.grouping import group_pairs
 from grader.model.result import ZERO
 from grader.model.students import Student
 from grader.model.text import pluralize
+from grader.model.time_ranges import TimeRange
 from grader.sheets.dates import format_time
 
 _DISTANT_PAST = datetime.min.replace(tzinfo=UTC)
@@ -170,6 +171,8 @@ class CandidateFinder:
         if not (submitted := hand_in.submitted(candidate.earlier)):
             return candidate._replace(remarks=tuple(remarks))
 
+        if not due.final and any(self.terms(each).lacks_due for each in hand_in.team) and submitted.earliest:
+            submitted = TimeRange(explanation="the work is late on the platform, but an exception extends its date")
         policy = policy._replace(closes=None) if ignore_closing else policy
         assessment = penalties.assess(policy, self._info.scheme.points, submitted, due, balance)
         if assessment.is_closed or (assessment.penalty is not None and assessment.is_closed is not None):

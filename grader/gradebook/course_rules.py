@@ -16,6 +16,7 @@ class StudentTerms(NamedTuple):
     extra_attempts: int = 0
     is_excused: bool = False
     total: Fraction | None = None
+    lacks_due: bool = False  # They have an extension, but the assignment has no `due` to add it to.
 
     @property
     def replaces_grade(self) -> bool:

@@ -114,10 +114,8 @@ class Exceptions:
         changes = [self._parse_change(row.cells["change"], common._replace(assignment=name)) for name in names]
         if self._is_split(row, changes[0]):
             raise ValueError('A comma may have split the change. Put it in "quotes", or start the reason with a word.')
-        for change in changes:
-            policy = self._policies[change.assignment]
-            if change.kind is Kind.EXTENSION and not policy.due and (is_named or policy.has_late_rules):
-                raise ValueError(f"`{change.assignment}` has no `due` to extend. Add one to its assignment.yaml.")
+        if changes[0].kind is Kind.EXTENSION and is_named and not self._policies[names[0]].due:
+            raise ValueError(f"`{names[0]}` has no `due` to extend. Add one to its assignment.yaml.")
         if changes[0].kind is Kind.ATTEMPTS and not any(self._policies[name].attempts for name in names):
             self.warnings.append(f"{row.where} has no effect, as `{row.cells['assignment']}` has no limit on attempts.")
         return changes
@@ -251,4 +249,4 @@ def _combine(changes: Sequence[_Change], policy: Policy) -> StudentTerms:
     if seconds and not is_own and (start := due or policy.due):
         days, rest = divmod(seconds, DAY)
         due = policy.shift(policy.shift(start, days * DAY), rest)
-    return terms._replace(due=policy.to_local(due) if due else None)
+    return terms._replace(due=policy.to_local(due) if due else None, lacks_due=bool(seconds) and not due)

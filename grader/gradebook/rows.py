@@ -32,7 +32,7 @@ class Ruling(NamedTuple):
     note: str  # for the student
 
 
-CLOSED = Ruling(ZERO, "closed", "handed in after closing", "The assignment had closed, so it does not count.")
+CLOSED = Ruling(ZERO, "closed", "too late to count", "The assignment had closed, so it does not count.")
 OVERDUE = Ruling(ZERO, "missing", "missing after the due date", "Nothing was handed in by the due date.")
 EXCUSED = Ruling(None, "excused", "excused", "You are excused from this assignment, so it does not count.")
 

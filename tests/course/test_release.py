@@ -4,6 +4,8 @@ from datetime import datetime
 
 import pytest
 
+from grader.exports.release_folder import render_page
+from grader.model.result import CaseResult, Evidence, Feedback, Result, Verdict
 from tests.course.graded_course import BAD, FUTURE, GOOD, HIDDEN, SETTINGS, GradedCourse
 from tests.intake.builders import NAMES, canvas, folder, gradebook, gradescope, handmade, moodle, worksheet
 
@@ -159,3 +161,10 @@ def test_a_moodle_group_gets_one_page(tmp_path):
     course.grade({"Owls_3_assignsubmission_file/main.py": GOOD}, roster=worksheet(TEAMS, groups=TEAMS))
     course.run("release", "task")
     assert list(course.zipped("moodle")) == ["Participant_3_assignsubmission_file_/feedback-owls.html"]
+
+
+def test_a_page_that_reveals_all_has_no_evidence_and_no_note_for_staff():
+    case = CaseResult("G", "g", True, Verdict.WRONG, 0, 1, Feedback("Shown"), evidence=(Evidence("Copied", True),))
+    result = Result("task", "Task", "ann", "python", "basic", (case,), staff_notes=("Suspicious",))
+    page = render_page(result, "all").decode()
+    assert [word for word in ("Shown", "Copied", "Suspicious") if word in page] == ["Shown"]

@@ -159,3 +159,21 @@ def test_an_older_download_is_pointed_out(graded):
 )
 def test_a_download_with_a_bad_sheet_is_not_taken_in(graded, sheets):
     assert totals(graded.grade(folder(dd404=GOOD), status=2, **sheets))["dd404"] == "0"
+
+
+def test_work_that_canvas_calls_late_is_held_if_an_extension_has_no_due_to_extend(tmp_path):
+    course = GradedCourse.create(tmp_path, settings=f"{SETTINGS}late: {{penalty: 2}}\n").excepting("aa101,*,+2d,")
+    course.edit("testcases/task/assignment.yaml", f"due: {PAST}", "")
+    course.grade({"ashann_LATE_5011_1_main.py": GOOD, "birchbo_LATE_5012_2_main.py": GOOD})
+    totals = course.column("task/grades.csv", "total")
+    assert (totals["aa101"], totals["bb202"]) == ("", "18")
+
+
+def test_an_assignment_that_has_left_the_course_is_named(graded):
+    (graded.folder / "testcases/task").rename(graded.folder / "testcases/renamed")
+    assert "The gradebook has `task`, which testcases does not" in graded.run("term")
+
+
+def test_an_exception_for_a_section_that_has_emptied_does_not_stop_the_course(graded):
+    graded.excepting("section:002,task,+1d,").write({"roster.csv": handmade(section=dict.fromkeys(NAMES, "001"))})
+    assert totals(graded)["aa101"] == "100"

@@ -188,9 +188,9 @@ def test_an_extension_for_all_passes_over_an_assignment_that_cannot_be_late(read
     assert read("ann,*,+2d,").terms("survey")["ann"].due is None
 
 
-def test_an_extension_for_all_is_an_error_where_a_penalty_has_no_due(read):
-    with pytest.raises(AuthorError, match="`survey` has no `due` to extend"):
-        read("ann,*,+2d,", policies=POLICIES | {"survey": NEW_YORK._replace(cost=Cost(Fraction(1)))})
+def test_an_extension_for_all_does_not_stop_the_course_where_a_penalty_has_no_due(read):
+    exceptions = read("ann,*,+2d,", policies=POLICIES | {"survey": NEW_YORK._replace(cost=Cost(Fraction(1)))})
+    assert exceptions.terms("survey")["ann"].lacks_due
 
 
 def test_an_own_date_that_gives_less_time_gets_a_warning(read):
