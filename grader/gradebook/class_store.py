@@ -10,6 +10,7 @@ from grader.gradebook.database import Database, Table
 from grader.gradebook.submissions import SubmissionStore
 from grader.gradebook.tables import decode, encode, read_records, replace_records
 from grader.model.attempts import Attempt
+from grader.model.grouping import group_pairs
 from grader.model.people import Person, RosterEntry
 from grader.model.result import Result
 from grader.model.students import Student
@@ -87,9 +88,21 @@ class ClassStore:
             digests = {attempt.id: save_result(graded.result) for attempt, graded in results.graded.items()}
             replace_records(database, Table.RESULTS, self._assignment, digests)
             empty = save_result(empty_result) if empty_result else ""
-            self.save_students(StoredClass(results.info, empty, self._submissions_digest()), results.students)
+            self._save_credits(StoredClass(results.info, empty, self._submissions_digest()), results.students)
 
     def save_students(self, stored: StoredClass, students: Sequence[Student]) -> None:
+        """Credit the graded submissions anew. The sets of identical work follow them, as keys may have changed."""
+        with self._database.transaction():
+            earlier = read_records(self._database, Table.CREDITS, self._assignment, _Credit)
+            owners = group_pairs((attempt.id, each.person.key) for each in students for attempt in each.attempts)
+            identical = []
+            for keys in stored.info.identical:
+                submissions = [each for key in keys for each in earlier[key].submissions]
+                identical.append(tuple(dict.fromkeys(key for each in submissions for key in owners.get(each, ()))))
+            info = stored.info._replace(identical=tuple(keys for keys in identical if len(keys) > 1))
+            self._save_credits(stored._replace(info=info), students)
+
+    def _save_credits(self, stored: StoredClass, students: Sequence[Student]) -> None:
         """Store the class's settings, and who is credited with which submissions."""
         credits = {
             each.person.key: _Credit(
