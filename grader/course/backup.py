@@ -35,10 +35,10 @@ def back_up(target: Path, out: Path | None) -> list[str]:
         raise UsageError("There is no course.yaml here. For a class of its own, give its output folder with --out.")
 
     lines = [line for output in classes for line in upgrade.take_in(output)]
-    for output in classes:
-        if upgrade.assignment_in(output.out):
+    for each in (database.path.parent.parent, *(output.out for output in classes)):
+        if upgrade.assignment_in(each):
             raise UsageError(
-                f"{output.out} has marks of an older release, which the backup would lack. "
+                f"{each} has marks of an older release, which the backup would lack. "
                 "Run `grader class` with its download once, to convert them."
             )
     if not database.revision():

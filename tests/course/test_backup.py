@@ -1,4 +1,4 @@
-"""`grader backup`, and a class that joins a course."""
+"""`grader backup`, and a stored class that joins a course or gets another roster."""
 
 import shutil
 import sqlite3
@@ -9,6 +9,7 @@ from contextlib import closing
 
 import pytest
 
+from grader.gradebook.class_store import ClassStore
 from grader.gradebook.database import Database, Table
 from grader.gradebook.output_dir import database_in
 from tests.course.small_course import ASSIGNMENT, COURSE, FIRST, LATER, column, make, run, term_points
@@ -132,10 +133,11 @@ def test_a_backup_has_the_class_that_has_just_joined_the_course(alone, tmp_path)
     assert term_points(restored) == {"ann": "14", "bo": "3", "cy": "0", "di": "7"}
 
 
-def test_a_backup_that_would_lack_the_marks_of_format_1_is_refused(course):
+@pytest.mark.parametrize("out", ["out/hw0", "out"])
+def test_a_backup_that_would_lack_the_marks_of_format_1_is_refused(course, out):
     book = (ROOT / "tests/released/data/out/.state/book.json").read_text().replace('"shop"', '"hw0"')
     write(course, {name.replace("task", "hw0"): text for name, text in ASSIGNMENT.items()})
-    write(course, {"out/hw0/.state/book.json": book})
+    write(course, {f"{out}/.state/book.json": book})
     assert "Run `grader class` with its download" in cli("backup", "1.zip", cwd=course).stderr
     assert not (course / "1.zip").exists()
 
@@ -165,3 +167,10 @@ def test_a_class_is_not_merged_into_a_course_that_has_its_own_marks_for_it(alone
     own = shutil.copy(alone / "out/task/.state/gradebook.sqlite", course / "out/task/.state")
     assert "Both" in cli("term", cwd=course).stderr
     assert (course / own).exists()
+
+
+def test_identical_work_follows_a_student_to_a_new_id(course):
+    write(course, {"roster.csv": "id,name,login\nann,Ann Lee,\nbn2,Bo Ng,bo\ncy,Cy Oh,\ndi,Di Pay,\n"})
+    run(course, "term")
+    stored = ClassStore(database_in(course / "out"), "task").read_class()
+    assert stored.info.identical == (("ann", "bn2", "cy"),)

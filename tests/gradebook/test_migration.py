@@ -14,7 +14,7 @@ from grader.model.result import Result
 from grader.model.scheme import ItemKind, Scale
 from grader.storage.digests import digest
 from tests.room import rows
-from tests.support import ROOT, cli
+from tests.support import ROOT, cli, write
 
 RELEASED = ROOT / "tests/released/data"
 
@@ -170,3 +170,13 @@ def test_a_sheet_from_before_the_upgrade_does_not_undo_its_correction(data, cach
     grades = rows(data / "out/grades.csv")
     assert said in grade_class(data, "--marks", "out/marks.csv").stderr
     assert rows(data / "out/grades.csv") == grades
+
+
+@pytest.mark.parametrize("place", ["out/shop", "out"])
+def test_the_marks_come_into_a_course(data, result_cache, place):
+    course = write(data / "course", {"course.yaml": "format: 1\ntitle: Course\nroster: ../roster.csv\n"})
+    shutil.copytree(data / "out", course / place)
+    shutil.copytree(result_cache, course / "out/shop/.state/cases")
+    assert cli("class", "shop", "../class", cwd=course).returncode == 0
+    # The first student handed in nothing, which a course turns into 0 once it is due.
+    assert rows(course / "out/shop/grades.csv")[2:] == rows(data / "out/grades.csv")[2:]

@@ -1,6 +1,6 @@
 """What release 0.1.0 (commit 1ef1a3e) read and wrote still opens, and gives the same results.
 
-Everything under `data` was made for, or written by, that release. Never edit it or write it again.
+Everything under `data`, but for `7848604`, was made for, or written by, that release. Never edit it or write it again.
 """
 
 import csv
