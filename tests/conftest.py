@@ -63,6 +63,7 @@ QUICK = (
     "tests/gradebook/test_policy.py",
     "tests/sheets/test_sheets.py",
     "tests/gradebook/test_book.py",
+    "tests/gradebook/test_database.py",
     "tests/engine/test_records.py",
     "tests/exports/",
     "tests/course/test_marking.py",

@@ -21,9 +21,8 @@ def refresh_exports(records: CourseRecords, bank: LateBank, skip: str = "") -> l
             before = changes.load_snapshots(output)
             writer = outputs.ExportWriter(output, results, roster_source.read_copy(records.database, results.info))
             writer.write_students(written={})
-            after = {row.key: changes.take_snapshot(row) for row in writer.rows}
-            if any(changes.find_changes(before, after)):
-                first, *others = changes.write_sheet(output, before, after)
+            if any(changes.find_changes(before, writer.snapshots)):
+                first, *others = changes.write_sheet(output, before, writer.snapshots)
                 lines += [f"In {name}, {first}", *others]
             writer.write_sheets()
             writer.write_overview()

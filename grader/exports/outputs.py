@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 
 from grader import platforms
@@ -80,6 +81,11 @@ class ExportWriter:
         self.warnings += policy_warnings.held_total_warnings(self.rows)
         self.warnings += [f"{row.key}: {note}" for row in self.rows if row.result for note in row.result.staff_notes]
 
+    @cached_property
+    def snapshots(self) -> dict[str, changes.GradeSnapshot]:
+        """Each student's grade, for comparing with an earlier run and a later one."""
+        return {row.key: changes.take_snapshot(row) for row in self.rows}
+
     def write_students(self, written: dict[str, object]) -> None:
         """Write each student's folder, and remove the files of students who have left.
 
@@ -134,10 +140,8 @@ class ExportWriter:
         self._remove_outdated_uploads(upload.sheets)
 
         lines = [f"Grades: {describe_paths([written[name].path for name in grades])}"]
-        snapshots = {row.key: changes.take_snapshot(row) for row in self.rows}
         if before is not None:
-            lines += changes.write_sheet(self._folder, before, snapshots)
-        changes.save_snapshots(self._folder, snapshots)
+            lines += changes.write_sheet(self._folder, before, self.snapshots)
         if held := sum(bool(row.undecided) for row in self.rows):
             lines.append(f"Held: {pluralize(held, 'student')}, with passes that a person must accept or reject.")
         if tasks:
@@ -173,6 +177,8 @@ class ExportWriter:
         results = {row.key: row.result for row in self.rows if row.result}
         self._folder.write("junit.xml", junit.render_class(results, self.results.info.scheme.id).encode())
         self._write_index(has_pages=True)
+        # These come last, so that after a kill the same changes are found, and everything is written again.
+        changes.save_snapshots(self._folder, self.snapshots)
         write_file(self._folder.state / _RULES_FILE, self._rules_digest.encode(), durable=False)
         return [f"Overview: {self._folder.out / 'index.html'}"]
 

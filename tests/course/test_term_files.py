@@ -171,6 +171,7 @@ def test_work_that_canvas_calls_late_is_held_if_an_extension_has_no_due_to_exten
 
 def test_an_assignment_that_has_left_the_course_is_named(graded):
     (graded.folder / "testcases/task").rename(graded.folder / "testcases/renamed")
+    graded.write({"course.yaml": SETTINGS})
     assert "The gradebook has `task`, which testcases does not" in graded.run("term")
 
 
