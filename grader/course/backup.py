@@ -3,14 +3,14 @@
 import os
 import shutil
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
 
 from grader import assignment as assignments
 from grader.course import upgrade
 from grader.gradebook.database import Database
 from grader.gradebook.output_dir import PRIVATE_FILE, PRIVATE_FOLDER, OutputDir, database_in
-from grader.model.course import COURSE_FILE, OUT
+from grader.model.course import COURSE_FILE, OUT, Course
 from grader.model.errors import UsageError
 from grader.storage.output_files import write_error
 
@@ -24,17 +24,17 @@ def back_up(target: Path, out: Path | None) -> list[str]:
         raise UsageError(f"{target} exists already. Give each backup a name of its own.")
     folder = assignments.find_course(out or Path())
     if out and (folder is None or not _is_of_course(out, folder)):
-        top, database, sheets = out, database_in(out), []
+        top, database, sheets = out, database_in(out), {}
         classes = [OutputDir(out, name, database) for name in filter(None, [upgrade.assignment_in(out)])]
     elif folder is not None:
         course = assignments.load_course(folder)
         top, database = folder, database_in(course.out)
-        sheets = list(filter(None, [folder / COURSE_FILE, course.roster, course.exceptions]))
+        sheets = _name_sheets(course)
         classes = [OutputDir(course.out / name, name, database) for name in course.policies]
     else:
         raise UsageError("There is no course.yaml here. For a class of its own, give its output folder with --out.")
 
-    lines = [line for output in classes for line in upgrade.take_in(output)]
+    lines = [line for output in classes for line in upgrade.import_older_files(output)]
     for each in (database.path.parent.parent, *(output.out for output in classes)):
         if upgrade.assignment_in(each):
             raise UsageError(
@@ -54,8 +54,14 @@ def _is_of_course(out: Path, course: Path) -> bool:
     return any(out.resolve() == (course / OUT / name).resolve() for name in names)
 
 
-def _write_zip(target: Path, top: Path, database: Database, sheets: Iterable[Path]) -> None:
-    """Pack the gradebook and the sheets by their paths from `top`. The name `target` appears once the file is whole."""
+def _name_sheets(course: Course) -> dict[str, Path]:
+    """Return course.yaml and the sheets by their names in the zip file. One from outside the course goes in `out`."""
+    paths = {"course": course.folder / COURSE_FILE, "roster": course.roster, "exceptions": course.exceptions}
+    return {_name_in(course.folder, path) or f"{OUT}/{role}-{path.name}": path for role, path in paths.items() if path}
+
+
+def _write_zip(target: Path, top: Path, database: Database, sheets: Mapping[str, Path]) -> None:
+    """Pack the gradebook by its path from `top`, and the sheets. The name `target` appears once the file is whole."""
     scratch = target.with_name(f".{target.name}.part")
     copy, packed = scratch / "copy", scratch / "packed"
     shutil.rmtree(scratch, ignore_errors=True)  # left by a run that was killed
@@ -69,8 +75,8 @@ def _write_zip(target: Path, top: Path, database: Database, sheets: Iterable[Pat
                 archive.writestr(f"{_name_in(top, database.path)}-journal", b"")
                 copy.chmod(PRIVATE_FILE)
                 archive.write(copy, _name_in(top, database.path))
-                for sheet in sheets:
-                    archive.write(sheet, _name_in(top, sheet))
+                for name, sheet in sheets.items():
+                    archive.write(sheet, name)
             file.flush()
             os.fsync(file.fileno())
         packed.replace(target)
@@ -81,6 +87,6 @@ def _write_zip(target: Path, top: Path, database: Database, sheets: Iterable[Pat
 
 
 def _name_in(top: Path, path: Path) -> str:
-    """Return a file's path from the folder `top`, or only its name if it lies outside."""
+    """Return a file's path from the folder `top`; empty if it lies outside."""
     whole, folder = Path(os.path.abspath(path)), os.path.abspath(top)
-    return whole.relative_to(folder).as_posix() if whole.is_relative_to(folder) else path.name
+    return whole.relative_to(folder).as_posix() if whole.is_relative_to(folder) else ""

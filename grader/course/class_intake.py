@@ -51,7 +51,7 @@ class ClassIntake(NamedTuple):
     warnings: list[str]
 
 
-def take_in_class(
+def read_intake(
     scheme: Scheme,
     options: ClassOptions,
     output: OutputDir,

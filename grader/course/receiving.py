@@ -1,7 +1,7 @@
 """Adding a download's attempts to the submissions that the gradebook has."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -47,15 +47,26 @@ def receive(attempts: Iterable[Attempt], earlier: Collection[StoredSubmission] =
         key = known.attempt.id if known else digest({}, _owner_ids(new.attempt), new.work, _numbers(new.attempt))
         if key in downloaded:  # The download has the same work twice, under two names.
             key = digest({}, key, new.attempt.names)
-        newer = [each.attempt.arrival for each in same_owners if _is_older(new.attempt, each.attempt)]
-        places.setdefault(key, min(newer, default=math.inf) - 0.5)
+        places.setdefault(key, _place_among(new.attempt, same_owners))
         downloaded[key] = known if known and new.attempt.read_error else new
 
-    submissions |= downloaded
-    arrivals = {place: number for number, place in enumerate(sorted({places[key] for key in submissions}))}
-    for key, each in submissions.items():
-        submissions[key] = each._replace(attempt=replace(each.attempt, id=key, arrival=arrivals[places[key]]))
+    submissions = _renumber(submissions | downloaded, places)
     return Received(list(submissions.values()), [submissions[key].attempt for key in downloaded])
+
+
+def _place_among(new: Attempt, earlier: Iterable[StoredSubmission]) -> float:
+    """Return a new attempt's place in the order of arrival: last, unless it is older than one of the `earlier`."""
+    newer = [each.attempt.arrival for each in earlier if _is_older(new, each.attempt)]
+    return min(newer, default=math.inf) - 0.5
+
+
+def _renumber(submissions: Mapping[str, StoredSubmission], places: Mapping[str, float]) -> dict[str, StoredSubmission]:
+    """Return the submissions with their keys as ids, and with arrivals from 0 up in the order of their places."""
+    arrivals = {place: number for number, place in enumerate(sorted({places[key] for key in submissions}))}
+    return {
+        key: each._replace(attempt=replace(each.attempt, id=key, arrival=arrivals[places[key]]))
+        for key, each in submissions.items()
+    }
 
 
 def withdraw(attempts: Iterable[Attempt], earlier: Collection[StoredSubmission]) -> Received:

@@ -1,7 +1,6 @@
 """A course's gradebook, read with its roster, its exceptions and its assignments' policies as they are now."""
 
-import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -13,18 +12,21 @@ from grader.course.enrolment import ClassRoster, enrol_in_book
 from grader.course.roster_source import RosterChoice
 from grader.gradebook import book_store, class_store
 from grader.gradebook.class_results import ClassResults
-from grader.gradebook.course_rules import CourseRules
+from grader.gradebook.class_store import ClassStore
+from grader.gradebook.course_rules import CourseRules, StudentExceptions
 from grader.gradebook.database import COURSE, Table, now
 from grader.gradebook.exceptions import Exceptions
 from grader.gradebook.late_bank import Claim, LateBank
 from grader.gradebook.marks import EARLIER_ATTEMPT
 from grader.gradebook.output_dir import OutputDir, database_in
 from grader.gradebook.row_builder import RowBuilder
+from grader.gradebook.rows import GradeRow
 from grader.gradebook.tables import decode, read_records, replace_records
 from grader.intake.course_roster import CourseRoster
 from grader.model.course import Course
 from grader.model.grouping import group_pairs
 from grader.model.people import NO_ROW, RosterEntry
+from grader.model.policy import NEVER
 from grader.model.scheme import ItemKind, Scheme
 from grader.storage.digests import digest
 
@@ -34,52 +36,54 @@ FEW_RESULTS = 16  # to keep in memory, when a class is read once from start to e
 def check_sheets(course: Course) -> list[str]:
     """Return the warnings about a course's roster and exceptions. Raise AuthorError if they have errors."""
     records = CourseRecords(course)
-    records.check_totals()
     return [*(records.roster.roster.warnings if records.roster else ()), *records.warnings]
 
 
 class CourseRecords:
-    """Reads a course's sheets when it is made. Only `sync` and `record_roster` write to the gradebook."""
+    """Only `sync` and `record_roster` write to the gradebook."""
 
-    def __init__(self, course: Course) -> None:
-        """Read the roster and the exceptions. Raise AuthorError if they have errors."""
-        self.course = course
+    def __init__(self, course: Course, grading: Scheme | None = None) -> None:
+        """Read the course's sheets. `grading` is the assignment that is about to be graded, if any."""
         self.database = database_in(course.out)
-        self.now = now()
-        self.roster: CourseRoster | None = None
-        self._exceptions: Exceptions | None = None
-        self._enrolment = digest({})
-        self._cached_claims: dict[tuple[str, int], list[tuple[str, Claim]]] = {}
-        if course.roster:
-            known = read_records(self.database, Table.STUDENTS, COURSE, RosterEntry)
-            self.roster = CourseRoster(course.roster, list(course.policies), known)
-            members = self.roster.roster.members
-            self._enrolment = digest({"": self.roster.roster.data}, [member.course_id for member in members])
-            if course.exceptions:
-                history = self.database.read_last(Table.STUDENTS, COURSE, sys.maxsize)
-                former = [decode(self.database, RosterEntry, text) for text in history if text]
-                find_student = self.roster.find_student
-                self._exceptions = Exceptions(course.exceptions, members, course.policies, find_student, former)
-        self.warnings = self._exceptions.warnings if self._exceptions else []
+        self._grading = grading
+        self._cached_claims: dict[str, tuple[object, list[tuple[str, Claim]]]] = {}
+        self._read_sheets(course)
 
     @staticmethod
     def at(folder: Path) -> "CourseRecords":
         """Return the records of the course that has its course.yaml in `folder`."""
         return CourseRecords(assignments.load_course(folder))
 
+    def reload(self) -> None:
+        """Read course.yaml, the policies and the sheets again. Raise AuthorError, and keep the old, on an error."""
+        self._read_sheets(assignments.load_course(self.course.folder))
+
+    def _read_sheets(self, course: Course) -> None:
+        """Read the roster and the exceptions. Raise AuthorError if they have errors."""
+        roster, exceptions, enrolment = None, None, digest({})
+        if course.roster:
+            known = read_records(self.database, Table.STUDENTS, COURSE, RosterEntry)
+            roster = CourseRoster(course.roster, list(course.policies), known)
+            members = roster.roster.members
+            enrolment = digest({"": roster.roster.data}, [member.course_id for member in members])
+            if course.exceptions:
+                history = self.database.read_history(Table.STUDENTS, COURSE)
+                former = [decode(self.database, RosterEntry, text) for text in history]
+                exceptions = Exceptions(course.exceptions, members, course.policies, roster.find_student, former)
+                for scheme in filter(None, map(self._scheme, course.policies)):
+                    exceptions.check_totals(scheme.id, _highest_total(scheme))
+        self.course, self.roster, self._exceptions, self._enrolment = course, roster, exceptions, enrolment
+        self.warnings = exceptions.warnings if exceptions else []
+
+    def _scheme(self, assignment: str) -> Scheme | None:
+        """Return the scheme that an assignment is being graded with, or else was; None if it has not been graded."""
+        if self._grading and self._grading.id == assignment:
+            return self._grading
+        stored = ClassStore(self.database, assignment).read_class()
+        return stored.info.scheme if stored else None
+
     def output(self, assignment: str) -> OutputDir:
         return OutputDir(self.course.out / assignment, assignment, self.database)
-
-    def check_totals(self, current: Scheme | None = None) -> None:
-        """Raise AuthorError if an exception sets a total that its assignment cannot have.
-
-        The points are those of the `current` scheme, and for other assignments those that they were graded with.
-        """
-        for name in self.course.policies if self._exceptions else ():
-            assert self._exceptions
-            stored = self.output(name).classes.read_class()
-            if scheme := current if current and current.id == name else stored and stored.info.scheme:
-                self._exceptions.check_totals(name, _highest_total(scheme))
 
     def class_roster(
         self, assignment: str, choice: RosterChoice, kept_teams: Mapping[str, str], warnings: list[str]
@@ -104,7 +108,7 @@ class CourseRecords:
         self.record_roster()
         for name in self.course.policies:
             if name != skip:
-                lines += upgrade.take_in(self.output(name))
+                lines += upgrade.import_older_files(self.output(name))
                 lines += self._enrol_again(self.output(name))
         return lines
 
@@ -126,19 +130,40 @@ class CourseRecords:
         return LateBank(self.course.free_days, group_pairs(each for name in names for each in self._claims(name)))
 
     def _claims(self, assignment: str) -> list[tuple[str, Claim]]:
-        """Return each claim in an assignment, with its student's key. They are cached until its records change."""
+        """Return each claim in an assignment, with its student's key. They are cached until an input changes."""
         with self.database.snapshot():
-            key = assignment, self.database.revision((*class_store.TABLES, *book_store.TABLES), assignment)
-            if key not in self._cached_claims:
-                self._cached_claims[key] = []
-                if results := self.load(assignment, LateBank(self.course.free_days), FEW_RESULTS):
-                    builder = RowBuilder(results, self.output(assignment).book.read())
-                    claims = ((student.person.key, builder.claim(student)) for student in results.students)
-                    self._cached_claims[key] = [(student, claim) for student, claim in claims if claim]
-        return self._cached_claims[key]
+            revision = self.database.revision((*class_store.TABLES, *book_store.TABLES), assignment)
+            version = revision, self.course.free_days, self.course.policies[assignment], self.terms(assignment)
+            cached_version, claims = self._cached_claims.get(assignment, (None, []))
+            if cached_version != version:
+                results = self.load(assignment, LateBank(self.course.free_days), FEW_RESULTS)
+                claims = RowBuilder(results, self.output(assignment).book.read()).claims() if results else []
+                self._cached_claims[assignment] = version, claims
+        return claims
+
+    def awaited_assignments(self, assignment: str, rows: Iterable[GradeRow]) -> dict[str, str]:
+        """Return, by student, an ungraded, earlier assignment that may take the free days that they spend here."""
+        policies = self.course.policies
+        ungraded = [name for name, policy in policies.items() if policy.free_days and not self._scheme(name)]
+        awaited = {}
+        for row in rows:
+            if row.free_days == 0 or not row.candidate:
+                continue
+            due = row.candidate.hand_in.due.final
+            position = policies[assignment].to_utc(due) if due else NEVER, assignment
+            for name in ungraded:
+                terms = self.terms(name).get(row.key, StudentExceptions())
+                other_due = terms.due or policies[name].due
+                if other_due and not terms.replaces_grade and (policies[name].to_utc(other_due), name) < position:
+                    awaited[row.key] = name
+        return awaited
+
+    def terms(self, assignment: str) -> Mapping[str, StudentExceptions]:
+        """Return what the exceptions change in an assignment, by student."""
+        return self._exceptions.terms(assignment) if self._exceptions else {}
 
     def rules(self, assignment: str, bank: LateBank) -> CourseRules:
-        return CourseRules(self._exceptions.terms(assignment) if self._exceptions else {}, bank, self.now)
+        return CourseRules(self.terms(assignment), bank, now())
 
     def load(self, assignment: str, bank: LateBank, max_cached: int | None = None) -> ClassResults | None:
         """Return a graded class under today's policy and exceptions; None if it has not been graded."""

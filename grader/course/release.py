@@ -5,16 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.course.refresh import refresh_exports
+from grader.course.records import CourseRecords
 from grader.course.saved_class import SavedClass
 from grader.exports import changes, release_folder
 from grader.exports.changes import GradeSnapshot
 from grader.exports.outputs import folder_names
 from grader.gradebook.database import Table, now
+from grader.gradebook.output_dir import OutputDir
 from grader.gradebook.row_builder import RowBuilder
 from grader.gradebook.rows import GradeRow
 from grader.gradebook.tables import read_records, replace_records
 from grader.model.errors import UsageError
+from grader.model.grade_state import GradeState
 from grader.model.grouping import group_pairs
 from grader.model.policy import Policy
 from grader.model.text import list_names, pluralize
@@ -22,18 +24,12 @@ from grader.sheets.dates import format_time
 from grader.storage.digests import digest
 
 _MAX_LISTED = 50
-_HELD_BACK = {
-    "pending": "not marked yet",
-    "held": "held for a decision",
-    "grader_error": "the grader failed",
-    "missing": "nothing handed in so far",
-}
+_HELD_BACK = {GradeState.HELD: "held for a decision", GradeState.GRADER_ERROR: "the grader failed"}
 
 
 class Release(NamedTuple):
     """What one student was last told. Field names are the disk format."""
 
-    file: str
     grade: GradeSnapshot
     page: str  # its digest; empty if it has been taken back
     reveal: str
@@ -43,57 +39,68 @@ class Release(NamedTuple):
 def release_class(name: Path, reveal: str | None, out: Path | None) -> tuple[list[str], list[str]]:
     """Write the pages of all whose grades are final, and record that. Return the lines to print, and the warnings."""
     saved = SavedClass(name)
-    output = saved.output
-    lines = list(saved.notices)
-    if reason := saved.why_not_final():
-        raise UsageError(reason)
+    output, records = saved.output, saved.records
     folder = out or output.out / "release"
-    if saved.records:  # The sheets to upload must agree with the pages.
-        lines += refresh_exports(saved.records, saved.records.bank())
-
     with output.lock_exports():
         with output.database.snapshot():
+            if reason := saved.why_not_final():
+                raise UsageError(reason)
             results, roster = saved.load()
             builder = RowBuilder(results, output.book.read())
             rows = builder.build_rows()
-            before = read_records(output.database, Table.RELEASES, output.assignment, Release)
+            reasons = _find_held_back(rows, output.assignment, records)
+            before = _read_releases(output, builder)
         policy = results.info.scheme.policy
         reveal, warnings = _choose_reveal(reveal or policy.reveal, policy, builder, rows)
-        reasons = {row.key: _why_held_back(row, is_course=bool(saved.records and saved.records.roster)) for row in rows}
-        files = {key: f"{name}.html" for key, name in folder_names(list(reasons)).items()}
-        known_files = {*files.values(), *(each.file for each in before.values())}
-        release_folder.check_folder(folder, known_files)
+        names = folder_names([row.key for row in rows])
 
         pages, releases = {}, {key: each._replace(page="") for key, each in before.items()}
         for row in rows:
-            if not reasons[row.key]:
-                pages[row.key], releases[row.key] = _prepare(row, files[row.key], reveal, before.get(row.key))
+            if row.key not in reasons:
+                pages[row.key], releases[row.key] = _prepare(row, reveal, before.get(row.key))
         packed = release_folder.pack_feedback(results.info.platform, roster, rows, pages, reveal)
-        release_folder.write_folder(
-            folder, {files[key]: page for key, page in pages.items()} | {**packed.files}, known_files
-        )
+        files = {f"{names[key]}.html": page for key, page in pages.items()}
+        release_folder.write_folder(folder, {**files, **packed.files}, output)
         replace_records(output.database, Table.RELEASES, output.assignment, releases)
 
+    lines = [*saved.notices, *saved.refresh_exports()]  # The sheets to upload must agree with the pages.
     shown = {"none": "", "failed": ", with the hidden cases that they failed", "all": ", with all hidden cases"}[reveal]
     lines.append(f"Released {pluralize(len(pages), 'page')}{shown if pages else ''}: {folder}")
-    for reason, keys in group_pairs((reason, key) for key, reason in reasons.items() if reason).items():
+    for reason, keys in group_pairs((reason, key) for key, reason in reasons.items()).items():
         lines.append(f"Held back ({reason}): {', '.join(keys)}")
     lines += _describe_changes(before, releases) if before else []
     lines += [*(f"To upload: {folder / name}" for name in packed.files), *packed.lines]
-    return lines, [*(saved.records.warnings if saved.records else ()), *warnings]
+    return lines, [*(records.warnings if records else ()), *warnings]
+
+
+def _read_releases(output: OutputDir, builder: RowBuilder) -> dict[str, Release]:
+    """Return what each student was last told, by the key that they have now."""
+    stored = read_records(output.database, Table.RELEASES, output.assignment, Release)
+    keys = {student.person.key for student in builder.records}
+    for student, record in builder.records.items():
+        for old in reversed(record.former_keys):
+            if old in stored and old not in keys:
+                stored.setdefault(student.person.key, stored.pop(old))
+    return stored
 
 
 def _choose_reveal(wanted: str, policy: Policy, builder: RowBuilder, rows: Sequence[GradeRow]) -> tuple[str, list[str]]:
     """Return which hidden cases to show: none while somebody's own due date is ahead. Return warnings too."""
     if wanted == "none":
         return wanted, []
-    taking_part = [row for row in rows if row.state != "excused" and not row.student.is_dropped]
+    taking_part = [row for row in rows if row.state != GradeState.EXCUSED and not row.student.is_dropped]
     dates = {row.key: policy.to_utc(due) for row in taking_part if (due := builder.finder.due(row.student))}
     if ahead := [key for key, due in dates.items() if due >= now()]:
         last = format_time(policy.to_local(max(dates.values())))
         return "none", [
             f"No hidden case is revealed, because the due date of {list_names(ahead)} is still ahead. "
             f"Release again after {last}."
+        ]
+    extended = [row.key for row in taking_part if builder.finder.terms(row.student).lacks_due]
+    if undated := [key for key in extended if key not in dates]:
+        return "none", [
+            f"No hidden case is revealed, because the extension of {list_names(undated)} may not have ended. "
+            "Add `due` to assignment.yaml."
         ]
     if policy.closes is not None and dates and (last_close := policy.shift(max(dates.values()), policy.closes)) > now():
         return wanted, [
@@ -102,21 +109,31 @@ def _choose_reveal(wanted: str, policy: Policy, builder: RowBuilder, rows: Seque
     return wanted, []
 
 
-def _why_held_back(row: GradeRow, is_course: bool) -> str:
+def _find_held_back(rows: Sequence[GradeRow], assignment: str, records: CourseRecords | None) -> dict[str, str]:
+    """Return the reason for each student who gets no page."""
+    awaited = records.awaited_assignments(assignment, rows) if records else {}
+    reasons = {key: f"their free days depend on `{name}`, which is not graded" for key, name in awaited.items()}
+    has_roster = bool(records and records.roster)
+    return reasons | {row.key: reason for row in rows if (reason := _why_held_back(row, has_roster))}
+
+
+def _why_held_back(row: GradeRow, has_roster: bool) -> str:
     """Return why the student gets no page; empty if they get one."""
     student = row.student
-    if is_course and not student.is_enrolled:
+    if has_roster and not student.is_enrolled:
         return "dropped" if student.member else "not on the roster"
-    if row.state == "excused":
+    if row.state == GradeState.EXCUSED:
         return "" if row.result else "excused, with nothing handed in"
     if row.total is not None:
         return ""
     if student.doubt:
         return "their work may be under another name"
-    return _HELD_BACK.get(row.state if row.state != "missing" or not row.result else "pending", _HELD_BACK["pending"])
+    if row.state is GradeState.MISSING and not row.result:
+        return "nothing handed in so far"
+    return _HELD_BACK.get(row.state, "not marked yet")
 
 
-def _prepare(row: GradeRow, file: str, reveal: str, before: Release | None) -> tuple[bytes, Release]:
+def _prepare(row: GradeRow, reveal: str, before: Release | None) -> tuple[bytes, Release]:
     """Return a student's page, which says so if their total has changed, and the record of it."""
     assert row.result
     grade, result = changes.take_snapshot(row), row.result
@@ -128,7 +145,7 @@ def _prepare(row: GradeRow, file: str, reveal: str, before: Release | None) -> t
             result, notes=(f"This replaces earlier feedback, whose total was {earlier_total}.", *result.notes)
         )
     page = release_folder.render_page(result, reveal)
-    return page, Release(file, grade, digest({"": page}), reveal, earlier_total)
+    return page, Release(grade, digest({"": page}), reveal, earlier_total)
 
 
 def _describe_changes(before: Mapping[str, Release], after: Mapping[str, Release]) -> list[str]:

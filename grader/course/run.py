@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 from grader import assignment as assignments
 from grader.course import receiving, upgrade
 from grader.course.assignment_digest import assignment_digest
-from grader.course.class_intake import ClassIntake, ClassOptions, take_in_class
+from grader.course.class_intake import ClassIntake, ClassOptions, read_intake
 from grader.course.enrolment import enrol_in_book
 from grader.course.mistakes import grade_faulty_solutions
 from grader.course.records import CourseRecords
-from grader.course.refresh import refresh_exports
+from grader.course.refresh import refresh_course
 from grader.engine.batch import addresses
 from grader.engine.batch.pool import Notify
 from grader.engine.batch.progress import BatchProgress
@@ -28,16 +28,19 @@ from grader.exports.outputs import ExportWriter
 from grader.gradebook import extensions, privacy, rubrics, times
 from grader.gradebook.class_results import ClassResults, GradedSubmission
 from grader.gradebook.course_rules import CourseRules
+from grader.gradebook.locked_output_dir import LockedOutputDir
+from grader.gradebook.mark_binding import settle_held_cases
 from grader.gradebook.marks import scheme_of
 from grader.gradebook.marksheet import MarkImporter
 from grader.gradebook.migration import MigratedBook, read_first_book
-from grader.gradebook.output_dir import STATE, LockedOutputDir, database_in
-from grader.gradebook.row_builder import RowBuilder, settle_held_cases
+from grader.gradebook.output_dir import STATE, database_in
+from grader.gradebook.row_builder import RowBuilder
 from grader.groups.kind import LoadedAssignment
 from grader.model.assignment import Assignment
 from grader.model.course import OUT
 from grader.model.errors import GraderError, UsageError
-from grader.model.text import format_points, pluralize
+from grader.model.grouping import group_pairs
+from grader.model.text import format_points, list_names, pluralize
 from grader.sandbox import folders
 from grader.sheets.dated_rows import read_dated_rows
 
@@ -68,9 +71,7 @@ def grade_class(
     addresses.validate(options.cluster, options.allow_unencrypted)
     assignment = resolve_points(assignment)
     scheme = scheme_of(assignment)
-    records = CourseRecords(assignments.load_course(course)) if course is not None else None
-    if records:
-        records.check_totals(scheme)
+    records = CourseRecords(assignments.load_course(course), scheme) if course is not None else None
     out = _choose_output(assignment.id, options, records)
     with ExitStack() as stack:
         scratch = stack.enter_context(closing(folders.TempRoot()))
@@ -81,9 +82,9 @@ def grade_class(
         output = stack.enter_context(
             closing(LockedOutputDir(out, assignment.id, records.database if records else None))
         )
-        lines = upgrade.take_in(output)
-        intake = take_in_class(scheme, options, output, records, scratch.path, notify)
-        lines += upgrade.take_in(output, partial(_read_first_book, intake))
+        lines = upgrade.import_older_files(output)
+        intake = read_intake(scheme, options, output, records, scratch.path, notify)
+        lines += upgrade.import_older_files(output, partial(_read_first_book, intake))
         if assignment.bundle_data:
             intake.warnings.append(_BUNDLE_WARNING.format(assignment.folder, format_points(assignment.points)))
         intake.warnings.extend(privacy.restrict_permissions(out))
@@ -201,11 +202,23 @@ class _ClassRun:
             ]
         if identical:
             lines.append(f"Identical work: {pluralize(len(identical), 'set')} of students. The overview lists them.")
-        if self.records:
-            lines += refresh_exports(self.records, self.records.bank(), skip=self.info.scheme.id)
+        warnings = writer.warnings
+        if records := self.records:
+            awaited = records.awaited_assignments(self.info.scheme.id, writer.rows)
+            records.reload()  # A long run must not undo what was edited meanwhile.
+            lines += [*records.sync(), *refresh_course(records)]
+            warnings = [*records.warnings, *warnings, *_awaited_warnings(awaited)]
         complete = not any(row.result and row.result.withheld for row in writer.rows)
-        warnings = [*(self.records.warnings if self.records else ()), *writer.warnings]
         return ClassSummary(lines, warnings, complete, self.batch.level)
+
+
+def _awaited_warnings(awaited: Mapping[str, str]) -> list[str]:
+    """Warn of the students whose free days an ungraded assignment may take, which `awaited` gives by student."""
+    return [
+        f"{list_names(keys)} spent free days here, but `{name}` was due earlier and may take them. "
+        f"Grade `{name}` before you upload or release their grades."
+        for name, keys in group_pairs((name, key) for key, name in awaited.items()).items()
+    ]
 
 
 def _report_progress(updates: Iterator[BatchProgress], progress: Progress, preview: Callable[[], None]) -> None:

@@ -7,6 +7,7 @@ from grader import assignment as assignments
 from grader.course import roster_source, upgrade
 from grader.course.assignment_digest import assignment_digest
 from grader.course.records import CourseRecords
+from grader.course.refresh import refresh_class, refresh_course
 from grader.gradebook import book_store, class_store
 from grader.gradebook.class_results import ClassResults
 from grader.gradebook.database import COURSE, Table
@@ -21,19 +22,22 @@ class SavedClass:
         """Find the class with this assignment's id or output folder, and take its older files into the gradebook."""
         course, out = _locate(name)
         self.records = CourseRecords.at(course) if course is not None else None
+        self.output = self.records.output(out.name) if self.records else OutputDir(out, _only_assignment(out))
+        self.notices = self.sync()
+
+    def sync(self) -> list[str]:
+        """Take in older files, and credit the work by the course's roster as last read. Return messages for staff."""
+        return self.records.sync() if self.records else upgrade.import_older_files(self.output)
+
+    def reload(self) -> None:
+        """Read the course's files again, if there is a course."""
         if self.records:
-            self.output = self.records.output(out.name)
-            self.records.check_totals()
-            self.notices = self.records.sync()
-        else:
-            self.output = OutputDir(out, _only_assignment(out))
-            self.notices = upgrade.take_in(self.output)
+            self.records.reload()
 
     def load(self) -> tuple[ClassResults, Roster | None]:
-        """Return the class as it is now, with the roster that takes its grades. Raise UsageError if there is none."""
+        """Return the stored class, with the roster that takes its grades. Raise UsageError if there is none."""
         name = self.output.assignment
         if self.records:
-            self.records = CourseRecords.at(self.records.course.folder)
             if name not in self.records.course.policies:
                 raise UsageError(f"The course no longer has `{name}`.")
             results = self.records.load(name, self.records.bank(skip=name))
@@ -42,6 +46,13 @@ class SavedClass:
         if not results:
             raise _not_graded_error(self.output.out)
         return results, roster_source.read_copy(self.output.database, results.info)
+
+    def refresh_exports(self) -> list[str]:
+        """Rewrite the outdated files of the class, or of its whole course. Return lines about changed grades."""
+        if self.records:
+            return refresh_course(self.records)
+        with self.output.lock_exports():
+            return refresh_class(self.output, self.load()[0])
 
     def why_not_final(self) -> str:
         """Return why none of the class's grades can be handed out, with advice; empty if they can."""
@@ -58,9 +69,9 @@ class SavedClass:
         return "" if is_same else f"`{info.scheme.id}` has changed since it was graded. Run `grader class` again."
 
     def version(self) -> object:
-        """Return a value that changes with all that `load` depends on. The class's own marks are not among that."""
+        """Return a value that changes with all that `reload` and `load` read, but not with the class's marks."""
         database, name = self.output.database, self.output.assignment
-        versions: list[object] = [database.revision(class_store.TABLES, name)]
+        versions: list[object] = [self.output.classes.revision()]
         if self.records:
             course = self.records.course
             settings = [course.folder / "testcases" / each / "assignment.yaml" for each in course.policies]

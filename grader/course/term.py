@@ -2,44 +2,42 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 
 from grader.course.records import FEW_RESULTS, CourseRecords
-from grader.course.refresh import refresh_exports
-from grader.exports.term_files import Uploads, write_term
+from grader.course.refresh import refresh_course
+from grader.exports.term_files import PlatformUse, write_term
 from grader.gradebook import privacy
-from grader.gradebook.course_rules import StudentTerms
+from grader.gradebook.course_rules import StudentExceptions
 from grader.gradebook.database import COURSE, Table
 from grader.gradebook.late_bank import LateBank
 from grader.gradebook.output_dir import OutputDir
 from grader.gradebook.row_builder import RowBuilder
 from grader.gradebook.rows import GradeRow
 from grader.gradebook.totals import compute_totals
+from grader.model.grade_state import GradeState
 from grader.model.grouping import group_pairs
 from grader.model.people import NO_ROW, Person, RosterEntry
+from grader.model.policy import NEVER
 from grader.model.students import Student
 from grader.model.term import Term, TermAssignment, TermCell, TermRow
 from grader.model.text import list_names, pluralize
 
-_NOT_DUE = "not due"
 _UNMATCHED = "matches nobody on the roster, so it does not count. If it is a student's, add that id to their row"
-_NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 def report_term(folder: Path) -> tuple[list[str], list[str]]:
     """Write the term's files for the course in `folder`. Return the lines to print, and the warnings."""
     records = CourseRecords.at(folder)
-    records.check_totals()
     lines = records.sync()
     output = OutputDir(records.course.out, COURSE, records.database)
     with output.lock_exports():
-        lines += refresh_exports(records, records.bank())
+        lines += refresh_course(records)
         with records.database.snapshot():
             collector = _TermCollector(records)
             term = collector.collect()
         roster = records.roster.roster if records.roster else None
-        written, warnings = write_term(output, term, roster, collector.members, collector.uploads)
+        written, warnings = write_term(output, term, roster, collector.members, collector.platform_use)
     final = sum(row.total is not None for row in term.rows)
     lines.append(f"{pluralize(len(term.rows), 'student')}, {final:,} with a final total.")
     return [*lines, *written], [*term.warnings, *warnings, *privacy.restrict_permissions(output.out)]
@@ -53,7 +51,7 @@ class _TermCollector:
         self._course = records.course
         self._warnings = [*map(str, self._course.warnings), *records.warnings]
         self.members = {each.course_id: each for each in self._list_members()}
-        self.uploads = Uploads()
+        self.platform_use = PlatformUse()
 
     def collect(self) -> Term:
         """Return the term as the gradebook has it."""
@@ -61,7 +59,7 @@ class _TermCollector:
         bank = self._records.bank()
         assignments = []
         columns = {}
-        for name in sorted(policies, key=lambda name: (policies[name].due or _NEVER, name)):
+        for name in sorted(policies, key=lambda name: (policies[name].due or NEVER, name)):
             assignment, columns[name] = self._read_assignment(name, bank)
             assignments.append(assignment)
 
@@ -99,8 +97,8 @@ class _TermCollector:
         assignment = TermAssignment(name, scheme.title, scheme.points) if scheme else TermAssignment(name, name, None)
         if reason := records.why_not_final(name):
             self._warnings.append(reason)
-            terms = records.rules(name, bank).terms
-            return assignment, {key: _cell_without_class(terms.get(key, StudentTerms())) for key in self.members}
+            terms = records.terms(name)
+            return assignment, {key: _cell_without_class(terms.get(key, StudentExceptions())) for key in self.members}
 
         assert results
         present = {student.person.key for student in results.students}
@@ -112,11 +110,11 @@ class _TermCollector:
             key = student.person.key
             if key in self.members:
                 row = builder.build_row(student)
-                is_not_due = row.total is None and row.state == "missing" and not row.result and not student.doubt
-                state = _NOT_DUE if is_not_due and builder.finder.due(student) else row.state
+                state = GradeState.NOT_DUE if _is_awaited(row) and builder.finder.due(student) else row.state
                 cells[key] = TermCell(row.total, state, row.free_days)
-                advice += [(_advise(name, row, state), key)] if row.total is None and state != "excused" else []
-                self.uploads.add(student)
+                if row.total is None and state != GradeState.EXCUSED:
+                    advice.append((_advise(name, row, state), key))
+                self.platform_use.add(student)
             elif not student.member:
                 advice.append((_UNMATCHED, key))
         self._warn(name, group_pairs(advice))
@@ -127,14 +125,19 @@ class _TermCollector:
             self._warnings.append(f"`{assignment}`: the work of {list_names(keys)} {advice}.")
 
 
-def _cell_without_class(terms: StudentTerms) -> TermCell:
+def _is_awaited(row: GradeRow) -> bool:
+    """Return whether the student has handed in nothing, which is not 0 yet."""
+    return row.state is GradeState.MISSING and not row.result and not row.student.doubt
+
+
+def _cell_without_class(terms: StudentExceptions) -> TermCell:
     """Return a student's cell in an assignment whose grades cannot be used."""
-    return TermCell(None, "excused" if terms.is_excused else "not graded")
+    return TermCell(None, GradeState.EXCUSED if terms.is_excused else GradeState.NOT_GRADED)
 
 
-def _advise(assignment: str, row: GradeRow, state: str) -> str:
+def _advise(assignment: str, row: GradeRow, state: GradeState) -> str:
     """Return the end of a sentence about a student's work, which says why it has no total and what to do."""
-    if state == _NOT_DUE:
+    if state == GradeState.NOT_DUE:
         return "is not due yet"
     if row.student.doubt and not row.result:
         return (
@@ -143,6 +146,6 @@ def _advise(assignment: str, row: GradeRow, state: str) -> str:
         )
     if not row.result:
         return "is missing, but there is no `due` after which that is 0. Add one"
-    if state == "grader_error":
+    if state == GradeState.GRADER_ERROR:
         return f"met an error of the grader's. Run `grader class {assignment}`"
     return f"waits for a mark or a decision. Run `grader review {assignment}`"

@@ -1,4 +1,4 @@
-"""Taking an output folder's older files into the gradebook.
+"""Importing an output folder's older files into the gradebook.
 
 Older releases kept the marks in `book.json` and the results in `class.json`. A class that was graded before its course
 had a course.yaml has a gradebook of its own. Each is imported in one transaction, which also records its digest, and is
@@ -24,16 +24,16 @@ BOOK = "book.json"
 ReadFirstBook = Callable[[Mapping[str, Any], Path], MigratedBook]  # is given a book of format 1, and its folder
 
 
-def take_in(output: OutputDir, read_first_book: ReadFirstBook | None = None) -> list[str]:
+def import_older_files(output: OutputDir, read_first_book: ReadFirstBook | None = None) -> list[str]:
     """Import all that the class has outside the gradebook, and return a line to print about each.
 
     A book of format 1 needs the submissions, so it is left alone without `read_first_book`.
     """
-    lines = _take_in_gradebook(output)
+    lines = _import_gradebook(output)
     course_out = output.database.path.parent.parent
     for folder in dict.fromkeys([output.out, course_out]):  # The latter was the --out of a single class.
         if folder == output.out or assignment_in(folder) == output.assignment:
-            lines += _take_in_book(output, folder, read_first_book)
+            lines += _import_book(output, folder, read_first_book)
     return lines
 
 
@@ -43,21 +43,22 @@ def assignment_in(out: Path) -> str | None:
     return str(_parse_book(path, path.read_bytes()).get("assignment")) if path.exists() else None
 
 
-def _take_in_gradebook(output: OutputDir) -> list[str]:
+def _import_gradebook(output: OutputDir) -> list[str]:
     """Merge the class's own gradebook, if it has one, into the course's."""
     with closing(database_in(output.out)) as own:
         if own.path == output.database.path or not own.path.exists():
             return []
         if others := set(own.assignments()) - {output.assignment}:
             raise UsageError(f"{output.out} holds the grades of `{min(others)}`. Move that folder.")
-        with output.database.transaction():
-            if _is_new_import(output, own.path, file_digest(own.path)):
+        name = file_digest(own.path)  # first, as closing a file drops the process's locks on it
+        with own.transaction(), output.database.transaction():
+            if _is_new_import(output, own.path, name):
                 output.database.merge(own)
     backup = own.path.replace(own.path.with_stem("gradebook-before-course"))
     return [f"The course's gradebook has taken in that of `{output.assignment}`. The old one is {backup}."]
 
 
-def _take_in_book(output: OutputDir, folder: Path, read_first_book: ReadFirstBook | None) -> list[str]:
+def _import_book(output: OutputDir, folder: Path, read_first_book: ReadFirstBook | None) -> list[str]:
     """Import the `book.json` and the `class.json` of a folder, if it has them."""
     state = folder / STATE
     path = state / BOOK

@@ -14,10 +14,11 @@ from grader.exports import changes, sources
 from grader.exports.uploads import prepare_upload
 from grader.gradebook import marksheet, policy_warnings
 from grader.gradebook.class_results import ClassResults
+from grader.gradebook.mark_binding import record_overridden_scores
 from grader.gradebook.marks import LATE_PENALTY
 from grader.gradebook.marksheet import MarkImporter
 from grader.gradebook.output_dir import OutputDir, WrittenSheet, file_version
-from grader.gradebook.row_builder import RowBuilder, record_overridden_scores
+from grader.gradebook.row_builder import RowBuilder
 from grader.gradebook.rows import GradeRow
 from grader.intake.roster import Roster
 from grader.model.assignment import Assignment
@@ -28,7 +29,7 @@ from grader.sheets.writer import encode_csv, escape_formula, points_cell
 from grader.storage.digests import digest
 from grader.storage.output_files import write_file
 
-_RULES_FILE = "rules"
+_VERSION_FILE = "exported"  # says which facts and rules the files were written from
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows
 _STUDENT_FILE = re.compile(r"result\.json|feedback\.html|report\.html|picture-\d+\.svg")
 _GRADE_COLUMNS = [
@@ -53,10 +54,15 @@ def summarize_states(rows: list[GradeRow], platform: str) -> str:
     return f"{pluralize(len(rows), 'student')} ({platform}): {counts}."
 
 
-def is_outdated(folder: OutputDir, builder: RowBuilder) -> bool:
-    """Return whether a class's files were not all written under the course's rules as they are now."""
-    path = folder.state / _RULES_FILE
-    return not path.exists() or path.read_bytes() != builder.rules_digest().encode()
+def is_outdated(folder: OutputDir, results: ClassResults) -> bool:
+    """Return whether a class's files were not all written from its records and rules as they are now."""
+    path = folder.state / _VERSION_FILE
+    rules_digest = RowBuilder(results, folder.book.read()).rules_digest()
+    return not path.exists() or path.read_bytes() != _version(folder, folder.book.revision(), rules_digest)
+
+
+def _version(folder: OutputDir, book_revision: int, rules_digest: str) -> bytes:
+    return digest({}, folder.classes.revision(), book_revision, rules_digest).encode()
 
 
 class ExportWriter:
@@ -67,6 +73,7 @@ class ExportWriter:
         self.results = results
         self._roster = roster
         self._folder = folder
+        self._book_revision = folder.book.revision()  # first, so that a mark given meanwhile outdates the files
         builder = RowBuilder(results, folder.book.read())
         self.rows = builder.build_rows()
         self._rules_digest = builder.rules_digest()
@@ -124,7 +131,7 @@ class ExportWriter:
 
         With `before`, the grades at the start of the run, write `changes.csv` too.
         """
-        (self._folder.state / _RULES_FILE).unlink(missing_ok=True)  # until the overview is written too
+        (self._folder.state / _VERSION_FILE).unlink(missing_ok=True)  # until the overview is written too
         if any(row.new_overrides for row in self.rows):
             with self._folder.book.edit() as book:
                 record_overridden_scores(book, self.rows)
@@ -152,11 +159,10 @@ class ExportWriter:
 
     def _remove_outdated_uploads(self, current: Collection[str]) -> None:
         """Delete the unedited platform sheets that are not among `current`, so that old grades are not uploaded."""
-        for name in sorted(platforms.SHEET_NAMES - set(current)):
-            path = self._folder.out / name
-            if path.is_file() and self._folder.is_unedited(path):
-                path.unlink()
-                self.warnings.append(f"{path} had old grades, and was removed. To write it again, give its --roster.")
+        paths = (self._folder.out / name for name in platforms.SHEET_NAMES - set(current))
+        for path in sorted(self._folder.unedited(paths)):
+            path.unlink()
+            self.warnings.append(f"{path} had old grades, and was removed. To write it again, give its --roster.")
 
     def _warn_of_edited_sheets(self, written: Mapping[str, WrittenSheet], task_sheets: Collection[str]) -> None:
         """Add a warning for each sheet that a person has edited: for a marks sheet, only if it has new marks."""
@@ -179,7 +185,8 @@ class ExportWriter:
         self._write_index(has_pages=True)
         # These come last, so that after a kill the same changes are found, and everything is written again.
         changes.save_snapshots(self._folder, self.snapshots)
-        write_file(self._folder.state / _RULES_FILE, self._rules_digest.encode(), durable=False)
+        version = _version(self._folder, self._book_revision, self._rules_digest)
+        write_file(self._folder.state / _VERSION_FILE, version, durable=False)
         return [f"Overview: {self._folder.out / 'index.html'}"]
 
     def write_unfinished(self) -> None:
@@ -187,7 +194,7 @@ class ExportWriter:
         for row in self.rows:
             if not row.is_waiting:
                 row.remarks.append("the run is unfinished")
-        (self._folder.state / _RULES_FILE).unlink(missing_ok=True)
+        (self._folder.state / _VERSION_FILE).unlink(missing_ok=True)
         self._folder.write_sheets(self._grade_sheets())
         self._write_index(has_pages=False)
 

@@ -1,15 +1,14 @@
 """The folder that is handed out: a page for each student, and a zip file of them for the platform."""
 
 import io
-import re
 import zipfile
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from grader import platforms
-from grader.gradebook.output_dir import PRIVATE_FILE, make_private_folder
+from grader.gradebook.output_dir import PRIVATE_FILE, OutputDir, make_private_folder
 from grader.gradebook.rows import GradeRow
 from grader.intake.roster import Roster
 from grader.model.errors import UsageError
@@ -19,10 +18,9 @@ from grader.model.students import Student
 from grader.model.text import list_names
 from grader.platforms.feedback import Recipient
 from grader.reports import html
+from grader.storage.files import PARTIAL_FILE
 from grader.storage.output_files import write_file
 
-_ZIP_NAME = re.compile(r"(canvas|moodle)-feedback\.zip")
-_LEFT_BY_A_KILL = re.compile(r"\..*\.\d+\.part")
 _CLUTTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
@@ -64,32 +62,27 @@ def pack_feedback(
     return FeedbackZip({f"{platform.name.lower()}-feedback.zip": packed.getvalue()} if entries else {}, tuple(lines))
 
 
-def check_folder(folder: Path, page_names: Collection[str]) -> None:
-    """Raise UsageError unless the folder is new, or holds only `page_names` and what else a release writes."""
+def write_folder(folder: Path, files: Mapping[str, bytes], output: OutputDir) -> None:
+    """Make the folder hold only `files`. Raise UsageError if it holds anything but an earlier release of the class."""
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} must be a folder, but is a file.")
-    others = [path.name for path in sorted(folder.glob("*")) if not _is_ours(path, page_names)]
-    if others := [name for name in others if name not in _CLUTTER]:
+    found = {path for path in folder.glob("*") if path.name not in _CLUTTER}
+    ours = output.unedited(path for path in found if path.suffix in (".html", ".zip") and not path.is_symlink())
+    ours.update(folder.glob(PARTIAL_FILE))
+    if others := sorted(path.name for path in found - ours):
         raise UsageError(
             f"{folder} is to be handed out whole, but holds other things: {list_names(others)}. "
             "Move them, or give another --out."
         )
 
-
-def write_folder(folder: Path, files: Mapping[str, bytes], page_names: Collection[str]) -> None:
-    """Make the folder hold `files`. Any other file of `page_names` is an outdated page, and is removed."""
+    output.record_written(files.values())
     make_private_folder(folder, parents=True)
-    for path in sorted(folder.glob("*")):
+    for path in sorted(ours):
         # The old zip file goes first, so that it is never uploaded in place of one that a killed run did not write.
-        if _is_ours(path, page_names) and (path.name not in files or _ZIP_NAME.fullmatch(path.name)):
+        if path.name not in files or path.suffix == ".zip":
             path.unlink()
     for name, data in files.items():
         write_file(folder / name, data, durable=False, mode=PRIVATE_FILE)
-
-
-def _is_ours(path: Path, page_names: Collection[str]) -> bool:
-    is_named_so = path.name in page_names or _ZIP_NAME.fullmatch(path.name) or _LEFT_BY_A_KILL.fullmatch(path.name)
-    return bool(is_named_so) and path.is_file() and not path.is_symlink()
 
 
 def _recipient(student: Student, platform: str, has_sheet: bool) -> Recipient:

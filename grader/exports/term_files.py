@@ -21,7 +21,7 @@ from grader.sheets.writer import encode_csv, escape_formula, points_cell
 
 
 @dataclass
-class Uploads:
+class PlatformUse:
     """Which platforms a course's submissions came from, and how those name the students."""
 
     counts: Counter[str] = field(default_factory=Counter)  # by platform
@@ -35,19 +35,19 @@ class Uploads:
 
 
 def write_term(
-    output: OutputDir, term: Term, roster: Roster | None, members: Mapping[str, RosterEntry], uploads: Uploads
+    output: OutputDir, term: Term, roster: Roster | None, members: Mapping[str, RosterEntry], platform_use: PlatformUse
 ) -> tuple[list[str], list[str]]:
     """Write the term's files. Return the lines to print, and the warnings. The caller holds `lock_exports`."""
     headings = ["student", "name", "section", *(each.id for each in term.assignments)]
     headings += [*(each.name for each in term.categories), "late_days_used", "total"]
     table = [list(map(escape_formula, headings)), *(_cells(term, row) for row in term.rows)]
     sheets = output.with_excel_copy("term", encode_csv(table))
-    upload = _prepare_upload(term, roster, members, uploads)
+    upload = _prepare_upload(term, roster, members, platform_use)
 
     written = output.write_sheets({**sheets, **upload.sheets})
     warnings = [edited_sheet_warning(each, path) for path, edited in written.values() for each in edited]
     outdated = output.out / TERM_SHEET
-    if not upload.sheets and outdated.exists() and output.is_unedited(outdated):
+    if not upload.sheets and output.unedited([outdated]):
         outdated.unlink()
     page = output.write("term.html", term_page.render(term).encode())
     lines = [f"Totals: {describe_paths([written[name].path for name in sheets])}", f"Overview: {page}"]
@@ -66,9 +66,11 @@ def _cells(term: Term, row: TermRow) -> list[str]:
     ]
 
 
-def _prepare_upload(term: Term, roster: Roster | None, members: Mapping[str, RosterEntry], uploads: Uploads) -> Upload:
+def _prepare_upload(
+    term: Term, roster: Roster | None, members: Mapping[str, RosterEntry], platform_use: PlatformUse
+) -> Upload:
     """Return the one sheet that the course's platform imports; none if the course has no such platform."""
-    if not (platform := _find_platform(roster, uploads)):
+    if not (platform := _find_platform(roster, platform_use)):
         return Upload()
     columns = [TermColumn(each.id, each.title, each.points) for each in term.assignments if each.points is not None]
     grades = []
@@ -76,16 +78,16 @@ def _prepare_upload(term: Term, roster: Roster | None, members: Mapping[str, Ros
         points = {**{name: cell.points for name, cell in row.cells.items()}, TOTAL_ID: row.total}
         scores = {name: score for name, score in points.items() if score is not None}
         excused = frozenset(name for name, cell in row.cells.items() if cell.is_excused)
-        uploader = uploads.uploaders.get((platform.name, row.key))
+        uploader = platform_use.uploaders.get((platform.name, row.key))
         grades.append(TermGrades(row.key, uploader, members[row.key], scores, excused))
     sheet = roster.sheet if roster and roster.platform else None
     return platform.term_sheet(sheet, [*columns, TermColumn(TOTAL_ID, "Term total", Fraction(100))], grades)
 
 
-def _find_platform(roster: Roster | None, uploads: Uploads) -> GradebookPlatform | None:
+def _find_platform(roster: Roster | None, platform_use: PlatformUse) -> GradebookPlatform | None:
     """Return the platform that the roster is from or has the ids of, or else the one that most work came from."""
     if roster and roster.exported_by:
         return roster.exported_by
     names = [Canvas.name] if roster and any(member.canvas_id for member in roster.members) else []
-    names += [name for name, _ in uploads.counts.most_common()]
+    names += [name for name, _ in platform_use.counts.most_common()]
     return next(filter(None, map(platforms.gradebook_named, names)), None)

@@ -9,13 +9,14 @@ from typing import NamedTuple
 from grader.gradebook import lateness, penalties
 from grader.gradebook.book import StudentRecord
 from grader.gradebook.class_results import ClassResults
-from grader.gradebook.course_rules import StudentTerms
+from grader.gradebook.course_rules import StudentExceptions
 from grader.gradebook.late_bank import Days, LateBank
 from grader.gradebook.lateness import TIMES_SHEET, HandIn
 from grader.gradebook.marks import EARLIER_ATTEMPT, LATE_PENALTY
 from grader.gradebook.penalties import Assessment
 from grader.model.attempts import Attempt, EarlierAttempt
 from grader.model.grouping import group_pairs
+from grader.model.policy import NEVER
 from grader.model.result import ZERO
 from grader.model.students import Student
 from grader.model.text import pluralize
@@ -23,7 +24,6 @@ from grader.model.time_ranges import TimeRange
 from grader.sheets.dates import format_time
 
 _DISTANT_PAST = datetime.min.replace(tzinfo=UTC)
-_NEVER = datetime.max.replace(tzinfo=UTC)  # An assignment with no due date spends free days last.
 
 
 class HoldReason(NamedTuple):
@@ -99,8 +99,8 @@ class CandidateFinder:
         self.bank = results.rules.bank if results.rules else LateBank(self._policy.free_days)
         self.first_dated_arrival = lateness.first_dated_arrival(records, self._work)
 
-    def terms(self, student: Student) -> StudentTerms:
-        return self._terms.get(student.person.key, StudentTerms())
+    def terms(self, student: Student) -> StudentExceptions:
+        return self._terms.get(student.person.key, StudentExceptions())
 
     def due(self, student: Student) -> datetime | None:
         """Return the student's own due date, after all exceptions and extensions."""
@@ -110,7 +110,7 @@ class CandidateFinder:
     def position(self, student: Student) -> tuple[datetime, str]:
         """Return the due date and the id by which the student's bank puts this assignment in order."""
         due = self.due(student)
-        return self._policy.to_utc(due) if due else _NEVER, self._info.scheme.id
+        return self._policy.to_utc(due) if due else NEVER, self._info.scheme.id
 
     def balance(self, student: Student) -> Days:
         """Return the free days that the student has before this assignment."""
@@ -178,21 +178,25 @@ class CandidateFinder:
         if assessment.is_closed or (assessment.penalty is not None and assessment.is_closed is not None):
             remarks += ["late"] if assessment.is_late else []
             return candidate._replace(remarks=tuple(remarks), assessment=assessment)
-        is_time_unknown = not candidate.time
-        if not is_time_unknown and balance.exact is None:
-            student = hand_in.student
+        remarks.append("late by an unknown time" if assessment.is_late else "may be late")
+        candidate = candidate._replace(remarks=tuple(remarks), assessment=assessment)
+        return candidate._replace(hold_reason=self._hold_reason(candidate, submitted.explanation, balance))
+
+    def _hold_reason(self, candidate: Candidate, time_explanation: str, balance: Days) -> HoldReason:
+        """Return why an assessed candidate's penalty is not known, and what settles that."""
+        if candidate.time and balance.exact is None:
+            student = candidate.hand_in.student
             names = ", ".join(self.bank.unknown_before(student.person.key, *self.position(student)))
             reason = f"the free days that are left depend on how late the work for {names} was"
             remedy = f"Settle what is held in {names}, or grade that with {TIMES_SHEET}"
-        elif assessment.needs_zone:
+        elif candidate.assessment.needs_zone:
             reason = "the penalty depends on whether the clocks changed after `due`"
             remedy = "Add `timezone` to assignment.yaml"
+        elif candidate.hand_in.due.final:
+            reason, remedy = time_explanation, f"Give {TIMES_SHEET}"
         else:
-            reason = submitted.explanation
-            remedy = f"Give {TIMES_SHEET}" if due.final else f"Add `due` to assignment.yaml and give {TIMES_SHEET}"
-        remarks.append("late by an unknown time" if assessment.is_late else "may be late")
-        hold_reason = HoldReason(LATE_PENALTY, reason, remedy)
-        return candidate._replace(remarks=tuple(remarks), assessment=assessment, hold_reason=hold_reason)
+            reason, remedy = time_explanation, f"Add `due` to assignment.yaml and give {TIMES_SHEET}"
+        return HoldReason(LATE_PENALTY, reason, remedy)
 
     def _select(self, chain: list[Candidate], extra_attempts: int) -> list[Candidate]:
         """Return the attempts of a chain that may count, given the closing time and the limit on attempts."""
@@ -251,5 +255,5 @@ def _with_history(before: list[HandIn], last: HandIn) -> list[Candidate]:
     dated = [each for each in known if each.time]
     merged = [*dated, *lacking]
     if dated:
-        merged.sort(key=lambda each: each.time or _NEVER)
+        merged.sort(key=lambda each: each.time or NEVER)
     return [*merged, Candidate(last)]

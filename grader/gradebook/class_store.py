@@ -56,6 +56,10 @@ class ClassStore:
         self._assignment = assignment
         self.files = SubmissionStore(database)
 
+    def revision(self) -> int:
+        """Return a number that changes with the graded class."""
+        return self._database.revision(TABLES, self._assignment)
+
     def read_submissions(self) -> dict[str, StoredSubmission]:
         """Return the submissions that count, by id, even if they have not been graded yet."""
         return read_records(self._database, Table.SUBMISSIONS, self._assignment, StoredSubmission)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from grader.gradebook.late_bank import LateBank
 
 
-class StudentTerms(NamedTuple):
+class StudentExceptions(NamedTuple):
     """What the exceptions change for one student in one assignment. It has no reason, which students must not see."""
 
     due: datetime | None = None
@@ -26,6 +26,6 @@ class StudentTerms(NamedTuple):
 
 @dataclass(frozen=True)
 class CourseRules:
-    terms: Mapping[str, StudentTerms]  # by the student's key, for those who have an exception
+    terms: Mapping[str, StudentExceptions]  # by the student's key, for those who have an exception
     bank: LateBank
     now: datetime  # Missing work is 0 if it was due before this.

@@ -36,7 +36,7 @@ class Table(StrEnum):
     MARKS = "marks"  # all that staff have entered about each student
     RUBRICS = "rubrics"
     EVENTS = "events"  # each change to a mark, with enough to undo it
-    SHEETS = "sheets"  # the digests of the sheets that we wrote, and so may replace
+    SHEETS = "sheets"  # the digests of the sheets and released pages that we wrote, and so may replace
     RELEASES = "releases"  # what each student was told
     IMPORTS = "imports"  # the digests of the older gradebooks that this one has taken in
 
@@ -100,6 +100,11 @@ class Database:
             min(as_of, self._pinned),
         )
         return {_decode(key): value for key, value, _ in rows if value is not None}
+
+    def read_history(self, table: Table, assignment: str) -> list[str]:
+        """Return every value that any key has had."""
+        query = f"SELECT DISTINCT value FROM {table} WHERE assignment = ? AND change <= ? AND value IS NOT NULL"
+        return [value for (value,) in self._query(query, assignment, self._pinned)]
 
     def read_last(self, table: Table, assignment: str, count: int) -> list[str]:
         """Return the values of the rows that were added last, oldest first."""

@@ -6,10 +6,11 @@ from datetime import datetime
 from enum import StrEnum
 from fnmatch import fnmatchcase
 from fractions import Fraction
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.gradebook.course_rules import StudentTerms
+from grader.gradebook.course_rules import StudentExceptions
 from grader.model.errors import AuthorError, Location, Problem, suggest
 from grader.model.grouping import group_pairs
 from grader.model.normalization import normalize_id, normalize_text
@@ -52,6 +53,11 @@ class _Change(NamedTuple):
     date: datetime | None = None
     total: Fraction | None = None  # None excuses.
 
+    @property
+    def precedence(self) -> tuple[bool, bool]:
+        """A student's row beats a section's, and then an id beats a pattern."""
+        return bool(self.student), self.is_named
+
 
 class Exceptions:
     """The sheet's rows, checked against the roster and the assignments."""
@@ -86,12 +92,12 @@ class Exceptions:
         self._changes = [change for changes in changes_by_row for change in changes]
         _reject_contradictions(self._changes, policies)
         self._by_target = group_pairs(((each.assignment, each.student, each.section), each) for each in self._changes)
+        self._terms = {name: self._combine_all(name) for name in policies}
         self.warnings += self._early_date_warnings()
 
-    def terms(self, assignment: str) -> dict[str, StudentTerms]:
+    def terms(self, assignment: str) -> dict[str, StudentExceptions]:
         """Return the terms of each student who has an exception in the assignment, by key."""
-        found = {member.course_id: self._changes_for(member, assignment) for member in self._members}
-        return {key: _combine(changes, self._policies[assignment]) for key, changes in found.items() if changes}
+        return self._terms[assignment]
 
     def check_totals(self, assignment: str, maximum: Fraction) -> None:
         """Raise AuthorError if a row sets a total in the assignment above `maximum`."""
@@ -99,6 +105,12 @@ class Exceptions:
         changes = [each for each in self._changes if each.assignment == assignment]
         if problems := [Problem(each.where, text) for each in changes if (each.total or 0) > maximum]:
             raise AuthorError(problems)
+
+    def _combine_all(self, assignment: str) -> dict[str, StudentExceptions]:
+        found = {member.course_id: self._changes_for(member, assignment) for member in self._members}
+        for key, changes in found.items():
+            _reject_section_conflict(key, changes)
+        return {key: _combine(changes, self._policies[assignment]) for key, changes in found.items() if changes}
 
     def _changes_for(self, member: RosterEntry, assignment: str) -> list[_Change]:
         """Return the changes to the assignment for the member's sections, and then their own."""
@@ -229,21 +241,35 @@ def _reject_contradictions(changes: Sequence[_Change], policies: Mapping[str, Po
         raise AuthorError(problems[: tables.MAX_ERRORS])
 
 
-def _combine(changes: Sequence[_Change], policy: Policy) -> StudentTerms:
+def _reject_section_conflict(student: str, changes: Sequence[_Change]) -> None:
+    """Raise AuthorError if two of a student's sections give them different grades."""
+    for first, second in pairwise(_winning_grades(changes)):
+        if first.total != second.total:
+            text = (
+                f"Row {first.where.line} gives another grade for `{first.assignment}`, "
+                f"and {student} is in both sections. Add a row for that student."
+            )
+            raise AuthorError([Problem(second.where, text)])
+
+
+def _winning_grades(changes: Sequence[_Change]) -> list[_Change]:
+    """Return the totals and excusals of the highest precedence."""
+    grades = [each for each in changes if each.kind is Kind.GRADE]
+    highest = max((each.precedence for each in grades), default=None)
+    return [each for each in grades if each.precedence == highest]
+
+
+def _combine(changes: Sequence[_Change], policy: Policy) -> StudentExceptions:
     """Return the terms that one student's changes to an assignment give.
 
-    A student's row beats a section's, and an id beats a pattern. Extensions add up, on top of the section's date.
+    Extensions add up, on top of the section's date.
     """
-
-    def precedence(change: _Change) -> tuple[bool, bool]:
-        return bool(change.student), change.is_named
-
-    terms = StudentTerms(extra_attempts=sum(each.amount for each in changes if each.kind is Kind.ATTEMPTS))
-    if grades := [each for each in changes if each.kind is Kind.GRADE]:
-        total = max(grades, key=precedence).total
+    terms = StudentExceptions(extra_attempts=sum(each.amount for each in changes if each.kind is Kind.ATTEMPTS))
+    if grades := _winning_grades(changes):
+        total = grades[0].total
         terms = terms._replace(is_excused=total is None, total=total)
 
-    dates = [(*precedence(each), policy.to_utc(each.date)) for each in changes if each.date]
+    dates = [(*each.precedence, policy.to_utc(each.date)) for each in changes if each.date]
     is_own, _, due = max(dates, default=(False, False, None))
     seconds = sum(each.amount for each in changes if each.kind is Kind.EXTENSION)
     if seconds and not is_own and (start := due or policy.due):

@@ -31,6 +31,11 @@ class Claim(NamedTuple):
     # By the balance before it, which may decide which attempt is the best. The last is for any higher balance too.
     wanted: tuple[Days, ...]
 
+    @property
+    def position(self) -> tuple[datetime, str]:
+        """Its place in the order of spending."""
+        return self.due, self.assignment
+
     def subtract_from(self, balance: Days) -> Days:
         """Return the balance that is left afterwards."""
         balances = range(balance.least, balance.most + 1)
@@ -49,7 +54,9 @@ class LateBank:
 
     def after_later_work(self, student: str, due: datetime, assignment: str, balance: Days) -> Days:
         """Return what the student's later assignments leave of `balance`."""
-        return _spend(balance, (each for each in self._others(student, assignment) if each[:2] > (due, assignment)))
+        return _spend(
+            balance, (each for each in self._others(student, assignment) if each.position > (due, assignment))
+        )
 
     def spent(self, student: str) -> int | None:
         """Return how many days the student has spent in all; None if that is not known."""
@@ -62,7 +69,7 @@ class LateBank:
         return [each.assignment for each in earlier if any(days.exact is None for days in each.wanted)]
 
     def _earlier(self, student: str, due: datetime, assignment: str) -> list[Claim]:
-        return [each for each in self._others(student, assignment) if each[:2] < (due, assignment)]
+        return [each for each in self._others(student, assignment) if each.position < (due, assignment)]
 
     def _others(self, student: str, assignment: str) -> list[Claim]:
         return [each for each in self.claims.get(student, ()) if each.assignment != assignment]

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 from grader.gradebook.book import StudentRecord, SubmissionTimes
-from grader.gradebook.course_rules import StudentTerms
+from grader.gradebook.course_rules import StudentExceptions
 from grader.gradebook.penalties import DueDates
 from grader.model.attempts import Attempt, EarlierAttempt
 from grader.model.policy import Policy
@@ -23,14 +23,14 @@ def due_dates(
     student: Student,
     attempt: Attempt,
     team: Mapping[Student, StudentRecord],
-    terms: Mapping[str, StudentTerms],
+    terms: Mapping[str, StudentExceptions],
 ) -> DueDates:
     """Return the student's due date on the platform, and the final one after all exceptions and extensions.
 
     The latest date is final: partners share their extensions, and `due` may have moved past an extension.
     """
     regular = attempt.early_due or policy.due
-    in_course = [terms.get(each.person.key, StudentTerms()).due or regular for each in team]
+    in_course = [terms.get(each.person.key, StudentExceptions()).due or regular for each in team]
     statuses = {each: moodle_status.parse_status(each.member, policy) for each in team}
     in_moodle = {each: status.extension for each, status in statuses.items() if status}
     extensions = [attempt.due, *in_moodle.values(), *(record.due for record in team.values())]

@@ -3,30 +3,29 @@
 import codecs
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.gradebook import database
 from grader.gradebook.book_store import BookStore
 from grader.gradebook.class_store import ClassStore
-from grader.gradebook.database import Database, Table
-from grader.model.errors import GraderError, UsageError
+from grader.gradebook.database import FILE, Database, Table
+from grader.model.errors import GraderError
 from grader.sandbox import folders
 from grader.storage.digests import digest
+from grader.storage.files import PARTIAL_FILE
 from grader.storage.output_files import write_error, write_file
 
 STATE = ".state"
 PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
-_EXPORTS_LOCK = "outputs-lock"
-_PARTIAL_FILE = ".*.[0-9]*.part"
+EXPORTS_LOCK = "outputs-lock"
 _EXPORTS_TIMEOUT, _RETRY_INTERVAL = 600, 0.01  # seconds
 
 
 def database_in(out: Path) -> Database:
     """Return the gradebook of a class's output folder, or of a course's."""
-    return Database(out / STATE / database.FILE)
+    return Database(out / STATE / FILE)
 
 
 def file_version(path: Path) -> tuple[int, int] | None:
@@ -55,12 +54,12 @@ class WrittenSheet(NamedTuple):
 class OutputDir:
     """An output folder, which a run and any number of marking pages may share. One thread uses each object."""
 
-    def __init__(self, out: Path, assignment: str, gradebook: Database | None = None) -> None:
-        """`gradebook` is the course's. Without one, the folder has its own."""
+    def __init__(self, out: Path, assignment: str, database: Database | None = None) -> None:
+        """`database` is the course's. Without one, the folder has its own."""
         self.out = out
         self.state = out / STATE
         self.assignment = assignment
-        self.database = gradebook or database_in(out)
+        self.database = database or database_in(out)
         self.book = BookStore(self.database, assignment)
         self.classes = ClassStore(self.database, assignment)
 
@@ -76,16 +75,16 @@ class OutputDir:
     @contextmanager
     def lock_exports(self) -> Iterator[None]:
         """Keep other commands and threads from writing sheets or pages here. Raise GraderError after a long wait."""
-        for folder in (self.out, self.state, self.state / _EXPORTS_LOCK):
+        for folder in (self.out, self.state, self.state / EXPORTS_LOCK):
             make_private_folder(folder, parents=True)
         deadline = time.monotonic() + _EXPORTS_TIMEOUT
-        while (lock := folders.try_lock(self.state / _EXPORTS_LOCK)) is None:
+        while (lock := folders.try_lock(self.state / EXPORTS_LOCK)) is None:
             if time.monotonic() > deadline:
                 raise GraderError(
                     f"Another command has been writing to {self.out} for too long. End it, and try again."
                 )
             time.sleep(_RETRY_INTERVAL)
-        marker = self.state / _EXPORTS_LOCK / "held"
+        marker = self.state / EXPORTS_LOCK / "held"
         try:
             if marker.exists():  # The last holder was killed.
                 self._remove_partial_files()
@@ -99,12 +98,18 @@ class OutputDir:
     def _remove_partial_files(self) -> None:
         """Delete half-written exports. Those of the classes in a course's folder have locks of their own."""
         for place in (".", STATE, "students/*", "sources/**"):
-            for path in self.out.glob(f"{place}/{_PARTIAL_FILE}"):
+            for path in self.out.glob(f"{place}/{PARTIAL_FILE}"):
                 path.unlink(missing_ok=True)
 
-    def is_unedited(self, path: Path) -> bool:
-        """Return whether the file is a sheet as we wrote it."""
-        return digest({"": path.read_bytes()}) in self.database.read(Table.SHEETS, self.assignment)
+    def record_written(self, contents: Iterable[bytes]) -> None:
+        """Record files as ours. Call it before writing them, so that a kill leaves none that looks edited."""
+        new = {digest({"": data}) for data in contents} - self.database.read(Table.SHEETS, self.assignment).keys()
+        self.database.append(Table.SHEETS, self.assignment, dict.fromkeys(sorted(new), "true"))
+
+    def unedited(self, paths: Iterable[Path]) -> set[Path]:
+        """Return those of the paths that are files as we wrote them for this assignment."""
+        written = self.database.read(Table.SHEETS, self.assignment)
+        return {path for path in paths if path.is_file() and digest({"": path.read_bytes()}) in written}
 
     def with_excel_copy(self, stem: str, data: bytes) -> dict[str, bytes]:
         """Return a sheet by its file name, with a copy for Excel if it needs one.
@@ -124,62 +129,12 @@ class OutputDir:
         A file that a person has edited is never overwritten: the sheet goes to `name-2.csv`, and so on.
         """
         written = {}
-        # Recorded before it is written, so that a run killed in between does not take it for edited.
-        digests = {digest({"": data}) for data in sheets.values()}
-        new = digests - self.database.read(Table.SHEETS, self.assignment).keys()
-        self.database.append(Table.SHEETS, self.assignment, dict.fromkeys(sorted(new), "true"))
+        self.record_written(sheets.values())
         for name, data in sheets.items():
             path = self.out / name
             edited = []
-            while path.exists() and not self.is_unedited(path):
+            while path.exists() and not self.unedited([path]):
                 edited.append(path)
                 path = self.out / f"{Path(name).stem}-{len(edited) + 1}.csv"
             written[name] = WrittenSheet(self.write(path.name, data), edited)
         return written
-
-
-class LockedOutputDir(OutputDir):
-    """An output folder that one run of `grader class` holds until `close`, so that no second run can start."""
-
-    def __init__(self, out: Path, assignment: str, gradebook: Database | None = None) -> None:
-        """Lock the folder, clear up after a killed run, and check that its gradebook is this assignment's."""
-        super().__init__(out, assignment, gradebook)
-        self._created = [folder for folder in (self.database.path.parent, out, out.parent) if not folder.exists()]
-        self._lock = self._acquire_run_lock()
-        try:
-            with self.lock_exports():
-                for partial_file in out.rglob(_PARTIAL_FILE):  # left by a run that was killed
-                    partial_file.unlink()
-            if not gradebook and (others := set(self.database.assignments()) - {assignment}):
-                raise UsageError(f"{out} holds the grades of `{min(others)}`. Give another --out.")
-        except BaseException:
-            self.close()
-            raise
-
-    def _acquire_run_lock(self) -> int:
-        """Create the folder and return the descriptor of its lock. Raise UsageError if it is in use or not ours."""
-        if self.out.exists() and not self.out.is_dir():
-            raise UsageError(f"--out must be a folder, but {self.out} is a file.")
-        if not self.state.is_dir():
-            for name in ("grades.csv", "index.html", "junit.xml"):
-                if (self.out / name).exists():
-                    raise UsageError(f"{self.out / name} was not written by this command. Give another --out.")
-        make_private_folder(self.out, parents=True)
-        lock = folders.try_lock(self.subfolder(STATE))
-        if lock is None:
-            raise UsageError(f"Another run is writing to {self.out}. Wait for it, or give another --out.")
-        return lock
-
-    def close(self) -> None:
-        """Release the lock. If this run created the folder but stored nothing, remove the folder again."""
-        os.close(self._lock)
-        if self.out not in self._created or self.book.revision():
-            return
-        if self.database.path.parent in self._created and not self.database.revision():
-            self.database.close()
-            self.database.path.unlink(missing_ok=True)
-        for folder in (self.state / _EXPORTS_LOCK, self.state, *self._created):
-            with suppress(OSError):
-                if folder.is_relative_to(self.state):
-                    (folder / "lock").unlink(missing_ok=True)
-                folder.rmdir()

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from grader.gradebook import attempt_rows, decisions, late_notes, marks
+from grader.gradebook import attempt_rows, late_notes, marks
 from grader.gradebook.book import Gradebook, Mark, StudentRecord
 from grader.gradebook.candidates import Candidate, CandidateFinder
 from grader.gradebook.class_results import ClassResults
@@ -12,11 +12,12 @@ from grader.gradebook.marks import EARLIER_ATTEMPT, LATE_PENALTY
 from grader.gradebook.row_marks import apply_marks
 from grader.gradebook.rows import CLOSED, EXCUSED, OVERDUE, GradeRow, Ruling
 from grader.model.attempts import Attempt
+from grader.model.grade_state import GradeState
 from grader.model.grouping import group_pairs
 from grader.model.result import LineComment
 from grader.model.scheme import Item, ItemKind
 from grader.model.students import Student
-from grader.model.text import clip, format_points, pluralize
+from grader.model.text import format_points
 from grader.storage.digests import digest
 
 _UNUSED_MARK = "The mark of {} for `{}` is kept but not used: {}."
@@ -32,7 +33,9 @@ class RowBuilder:
         self._graded = results.graded
         self._items = results.info.scheme.items
         self._partners = group_pairs((attempt, student) for student in results.students for attempt in student.attempts)
-        self.records = {student: self._record(student) for student in results.students}
+        # A concurrent run may have moved a student's record to a new key.
+        by_key = {key: record for record in book.students.values() for key in record.former_keys} | book.students
+        self.records = {student: by_key.get(student.person.key) or StudentRecord() for student in results.students}
         self.finder = CandidateFinder(results, self.records, self._partners)
 
     def build_rows(self) -> list[GradeRow]:
@@ -56,7 +59,7 @@ class RowBuilder:
 
     def own_marks(self, student: Student) -> dict[Item, Mark]:
         """Return the marks that the student was given for items that still exist, without their partners'."""
-        stored = self._record(student).marks
+        stored = self.records[student].marks
         return {self._items[name]: mark for name, mark in stored.items() if name in self._items}
 
     def marks_with_partners(self, student: Student, attempts: list[Attempt]) -> dict[Item, Mark]:
@@ -68,18 +71,11 @@ class RowBuilder:
 
     def comments_of(self, student: Student) -> list[LineComment]:
         """Return the comments on the student's code, including those made to their partners."""
-        return sorted({each for member in self._team(student.attempts) for each in self._record(member).line_comments})
+        return sorted({each for member in self._team(student.attempts) for each in self.records[member].line_comments})
 
     def _team(self, attempts: list[Attempt]) -> list[Student]:
         """Return everybody who shares one of the attempts, once for each attempt."""
         return [partner for attempt in attempts for partner in self._partners[attempt]]
-
-    def _record(self, student: Student) -> StudentRecord:
-        """Return the student's record, or an empty one. A concurrent run may have moved it to a new key."""
-        key = student.person.key
-        if key in self._book.students:
-            return self._book.students[key]
-        return next((record for record in self._book.students.values() if key in record.former_keys), StudentRecord())
 
     def build_row(self, student: Student) -> GradeRow:
         """Return the student's row, for the best of the attempts that may count, with their exceptions."""
@@ -96,6 +92,10 @@ class RowBuilder:
             left = Claim(*position, (wanted,)).subtract_from(balance)
             late_notes.add_note(row, bank.size, left, bank.after_later_work(row.key, *position, left))
         return row
+
+    def claims(self) -> list[tuple[str, Claim]]:
+        """Return each claim on a student's bank of free days, with their key."""
+        return [(student.person.key, claim) for student in self._results.students if (claim := self.claim(student))]
 
     def claim(self, student: Student) -> Claim | None:
         """Return what the student's work takes from their bank of free days; None if it is sure to take none."""
@@ -150,7 +150,7 @@ class RowBuilder:
         if terms.is_excused:
             row.apply_ruling(EXCUSED)
         elif terms.total is not None:
-            state = "graded" if row.student.attempts else "missing"
+            state = GradeState.GRADED if row.student.attempts else GradeState.MISSING
             note = f"Staff have set the total to {format_points(terms.total)}."
             row.apply_ruling(Ruling(terms.total, state, "set by an exception", note))
             row.remarks.append("the total is set by an exception")
@@ -210,38 +210,6 @@ class RowBuilder:
                 row.warnings.append(_UNUSED_MARK.format(row.key, item.name, "another attempt counts"))
         apply_marks(row, result, given, self._items, self._book)
         attempt_rows.hold_total(row, given, self._items)
-        unscored = self._record(student).unscored_comments
+        unscored = self.records[student].unscored_comments
         row.tasks = [task._replace(comment=unscored.get(task.item.name, "")) for task in row.tasks]
         return row
-
-
-def settle_held_cases(book: Gradebook, builder: RowBuilder, students: list[Student]) -> list[str]:
-    """Bind each mark from a sheet that named no held cases to those that are held now. Return messages about it."""
-    lines = []
-    for student in students:
-        key = student.person.key
-        awaiting = {item: mark for item, mark in builder.own_marks(student).items() if mark.awaits_grading}
-        if not awaiting:
-            continue
-        row = builder.build_row(student)
-        for item, mark in awaiting.items():
-            cases = row.held_for(item) if row.work in mark.work else []
-            settled = decisions.with_settled_cases(mark, cases, earlier=mark)
-            book.students[key].marks[item.name] = replace(settled, awaits_grading=False)
-            if cases:
-                names = clip(", ".join(row.held[each].name for each in cases), 200)
-                lines.append(
-                    f"The mark of {key} for `{item.name}` settles {pluralize(len(cases), 'held case')}: {names}."
-                )
-            elif item.kind is ItemKind.HELD:
-                lines.append(f"The mark of {key} for `{item.name}` has no effect: no case of that work is held.")
-    return lines
-
-
-def record_overridden_scores(book: Gradebook, rows: list[GradeRow]) -> None:
-    """Record what each new override replaced, so that a later run can tell when that has changed."""
-    for row in rows:
-        stored = book.students.get(row.key, StudentRecord()).marks
-        for name, (mark, replaced) in row.new_overrides.items():
-            if stored.get(name) == mark:
-                stored[name] = replace(mark, replaced=replaced)

@@ -8,6 +8,7 @@ from grader.gradebook.book import Mark, OverriddenScore
 from grader.gradebook.candidates import Candidate, HoldReason
 from grader.gradebook.marks import EARLIER_ATTEMPT
 from grader.model.attempts import Attempt
+from grader.model.grade_state import GradeState
 from grader.model.result import ZERO, CaseResult, Result, Verdict
 from grader.model.scheme import Item, ItemKind
 from grader.model.students import Student
@@ -27,14 +28,14 @@ class Ruling(NamedTuple):
     """A total that does not depend on the work."""
 
     total: Fraction | None  # None excuses.
-    state: str
+    state: GradeState
     summary: str  # for staff
     note: str  # for the student
 
 
-CLOSED = Ruling(ZERO, "closed", "too late to count", "The assignment had closed, so it does not count.")
-OVERDUE = Ruling(ZERO, "missing", "missing after the due date", "Nothing was handed in by the due date.")
-EXCUSED = Ruling(None, "excused", "excused", "You are excused from this assignment, so it does not count.")
+CLOSED = Ruling(ZERO, GradeState.CLOSED, "too late to count", "The assignment had closed, so it does not count.")
+OVERDUE = Ruling(ZERO, GradeState.MISSING, "missing after the due date", "Nothing was handed in by the due date.")
+EXCUSED = Ruling(None, GradeState.EXCUSED, "excused", "You are excused from this assignment, so it does not count.")
 
 
 @dataclass
@@ -95,21 +96,20 @@ class GradeRow:
         return [each for each, case in self.held.items() if item.kind is ItemKind.OVERRIDE and case.group == item.group]
 
     @property
-    def state(self) -> str:
-        """The start of `status`, like `graded`, `pending`, `held`, `missing`, `closed` or `excused`."""
+    def state(self) -> GradeState:
         if self.is_waiting:
-            return "unfinished"
+            return GradeState.UNFINISHED
         if self.ruling:
             return self.ruling.state
         if not self.result or not self.student.attempts:
-            return "missing"
+            return GradeState.MISSING
         verdicts = {case.verdict for case in self.result.cases}
         if self.hold_reasons:
             verdicts.add(Verdict.HELD)
         for verdict in (Verdict.GRADER_ERROR, Verdict.HELD, Verdict.NOT_BUILT):
             if verdict in verdicts:
-                return verdict.value
-        return "pending" if self.result.total is None else "graded"
+                return GradeState(verdict.value)
+        return GradeState.PENDING if self.result.total is None else GradeState.GRADED
 
     @property
     def status(self) -> str:

@@ -41,7 +41,7 @@ def _find_successors(listed: Sequence[RosterEntry], known: Mapping[str, RosterEn
         matches = {new for each in _comparable_ids(old) if len(known_by_id[each]) == 1 for new in by_id.get(each, ())}
         if not matches and not old.is_dropped:
             namesakes = {new for each in name_keys(old.person.name) for new in by_name.get(each, ())}
-            matches = {new for new in namesakes if not _are_told_apart(old, new)}
+            matches = {new for new in namesakes if not (_has_id(old) and _has_id(new))}  # Else they may be two people.
         if len(matches) == 1:
             successors[key] = matches.pop()
     return dict(sorted(successors.items()))
@@ -54,10 +54,8 @@ def _comparable_ids(member: RosterEntry) -> set[str]:
     return {f"canvas:{each}" if each == canvas_id else each for each in ids}
 
 
-def _are_told_apart(first: RosterEntry, second: RosterEntry) -> bool:
-    """Whether two rows that share no id both have a Canvas id, or both an email address, and so are two people."""
-    have_addresses = all(any("@" in each for each in member.person.ids) for member in (first, second))
-    return have_addresses or bool(first.canvas_id and second.canvas_id)
+def _has_id(member: RosterEntry) -> bool:
+    return member.course_id != member.person.name
 
 
 def _labels(member: RosterEntry) -> list[str]:

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 T = TypeVar("T")
 DAY = 86_400  # seconds
+NEVER = datetime.max.replace(tzinfo=UTC)  # sorts a missing date last
 REVEALS = ("none", "failed", "all")
 
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from grader.model.course import Category
+from grader.model.grade_state import GradeState
 
 
 class TermAssignment(NamedTuple):
@@ -18,12 +19,12 @@ class TermCell(NamedTuple):
     """One student's grade in one assignment."""
 
     points: Fraction | None  # None if it is excused, or not final
-    state: str  # the start of the `status` column, like `graded`, `missing`, `held` or `excused`
+    state: GradeState
     free_days: int | None = 0  # that it took from the student's bank; None if that is not known
 
     @property
     def is_excused(self) -> bool:
-        return self.state == "excused"
+        return self.state == GradeState.EXCUSED
 
 
 @dataclass(frozen=True)

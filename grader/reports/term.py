@@ -5,6 +5,7 @@ from fractions import Fraction
 from statistics import mean, median
 from typing import NamedTuple
 
+from grader.model.grade_state import GradeState
 from grader.model.term import Term, TermAssignment
 from grader.reports.staff_pages import Bar, histogram, render_page
 
@@ -19,7 +20,7 @@ class _Distribution(NamedTuple):
 class _AssignmentSummary(NamedTuple):
     assignment: TermAssignment
     distribution: _Distribution | None  # None while no grade is final
-    states: list[tuple[str, int]]  # the most common first
+    states: list[tuple[GradeState, int]]  # the most common first
 
 
 def render(term: Term) -> str:

@@ -8,6 +8,7 @@ from charset_normalizer.utils import identify_sig_or_bom
 
 from grader.model.text import decode
 
+PARTIAL_FILE = ".*.[0-9]*.part"  # matches what `atomic_write` leaves if it is killed
 _CHUNK = 2**20
 
 

@@ -21,6 +21,7 @@ def yaml_without_comments(text: str) -> str:
     end = 0
     after_block = False
     for token in yaml.scan(text, nodes.LOADER):
+        assert token.start_mark and token.end_mark
         start = max(token.start_mark.index, end)
         # A blank line in place of a comment would become a part of the block of text above it.
         parts.append(_YAML_COMMENT.sub("#" if after_block else "", text[end:start]))

@@ -1,11 +1,13 @@
 """Keeping a class's sheets and pages up to date while it is being marked."""
 
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 from grader.course.saved_class import SavedClass
 from grader.exports import outputs
 from grader.gradebook.class_results import ClassResults
+from grader.gradebook.database import now
 from grader.model.errors import GraderError, UsageError
 from grader.storage.digests import digest
 
@@ -17,8 +19,10 @@ _RETRY_SECONDS = 3.0
 class ClassWatcher:
     """Holds a saved class, which `grader class` or a change to its course may replace at any moment."""
 
-    def __init__(self, out: Path) -> None:
+    def __init__(self, out: Path, syncs: bool = False) -> None:
+        """With `syncs`, a changed roster is entered in the gradebook, so call `results` outside a transaction."""
         self._saved = SavedClass(out)
+        self._syncs = syncs
         self.output, self.notices = self._saved.output, self._saved.notices
         self._version = self._saved.version()
         self._results, self.roster = self._saved.load()
@@ -26,9 +30,13 @@ class ClassWatcher:
     def results(self) -> ClassResults:
         """Return the class, reloading it and `roster` first if it has changed."""
         if (version := self._saved.version()) != self._version:
+            self._saved.reload()
+            if self._syncs:
+                self._saved.sync()
             self._results, self.roster = self._saved.load()
             self._version = version
-        return self._results
+        rules = self._results.rules
+        return replace(self._results, rules=replace(rules, now=now())) if rules else self._results
 
     def revision(self) -> str:
         """Return a text that changes with the results and with the book."""
@@ -41,7 +49,7 @@ class Publisher:
     def __init__(self, out: Path) -> None:
         """Start the thread, which writes the files of the class in the output folder `out` at once."""
         self.problems: list[str] = []  # for the marker
-        self._watcher = ClassWatcher(out)
+        self._watcher = ClassWatcher(out, syncs=True)
         self._written: dict[str, object] = {}
         self._wake_event = threading.Event()
         self._closing = threading.Event()

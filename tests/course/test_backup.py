@@ -70,6 +70,15 @@ def test_the_folder_of_one_assignment_stands_for_its_course(course):
         assert set(archive.namelist()) >= {GRADEBOOK, *COURSE}
 
 
+def test_sheets_of_one_name_from_outside_the_course_are_both_kept(course):
+    (course / "course.yaml").write_text("format: 1\nroster: ../a/sheet.csv\nexceptions: ../b/sheet.csv\n")
+    write(course.parent, {"a/sheet.csv": COURSE["roster.csv"], "b/sheet.csv": COURSE["exceptions.csv"]})
+    run(course, "backup", "1.zip")
+    with zipfile.ZipFile(course / "1.zip") as archive:
+        for role in ("roster", "exceptions"):
+            assert archive.read(f"out/{role}-sheet.csv").decode() == COURSE[f"{role}.csv"]
+
+
 def test_a_backup_is_private(course):
     need_system("linux", "darwin")
     run(course, "backup", "1.zip")

@@ -1,12 +1,14 @@
 """`grader release`."""
 
+import shutil
 from datetime import datetime
 
 import pytest
 
 from grader.exports.release_folder import render_page
+from grader.gradebook.output_dir import OutputDir, database_in
 from grader.model.result import CaseResult, Evidence, Feedback, Result, Verdict
-from tests.course.graded_course import BAD, FUTURE, GOOD, HIDDEN, SETTINGS, GradedCourse
+from tests.course.graded_course import BAD, FUTURE, GOOD, HIDDEN, PAST, SETTINGS, GradedCourse
 from tests.intake.builders import NAMES, canvas, folder, gradebook, gradescope, handmade, moodle, worksheet
 
 TEAMS = {"aa101": "Owls", "bb202": "Owls"}
@@ -20,6 +22,11 @@ def template(tmp_path_factory):
 @pytest.fixture
 def graded(template, tmp_path):
     return template.copy(tmp_path)
+
+
+def add_copy(course, name):
+    """Copy `task` as another assignment, with the same due date."""
+    shutil.copytree(course.folder / "testcases/task", course.folder / "testcases" / name)
 
 
 def reveals(course):
@@ -65,6 +72,11 @@ def test_nothing_is_revealed_before_a_students_date_in_gradescope(graded):
     assert not reveals(graded.grade(files))
 
 
+def test_nothing_is_revealed_while_an_extension_has_no_due_date_to_start_from(graded):
+    assert not reveals(graded.edit("testcases/task/assignment.yaml", f"due: {PAST}", "").excepting("dd404,*,+2d,"))
+    assert "the extension of dd404 may not have ended" in graded.printed
+
+
 def test_an_excused_students_date_does_not_count(graded):
     assert reveals(graded.excepting(f"aa101,task,{FUTURE},", "aa101,task,excused,"))
 
@@ -104,6 +116,42 @@ def test_a_second_release_says_what_changed(graded):
     assert "whose total was 10" in graded.pages()["bb202"]
 
 
+def test_a_second_release_follows_a_student_to_a_new_id(graded):
+    graded.run("release", "task")
+    printed = graded.edit("roster.csv", "bb202,", "zz999,").excepting("zz999,task,total=3,").run("release", "task")
+    assert "1 total changed:\n  zz999: 10 to 3" in printed
+    assert "whose total was 10" in graded.pages()["zz999"]
+    assert "bb202" not in graded.pages()
+
+
+def test_free_days_that_an_ungraded_assignment_may_take_hold_a_page_back(tmp_path):
+    course = GradedCourse.create(tmp_path, settings=SETTINGS + "late: {penalty: 10%, per: 1d, free_days: 1}")
+    add_copy(course, "first")
+    times = f"student,submitted\naa101,{PAST}\nbb202,{PAST.replace('22:', '23:')}"
+    assert (
+        "bb202 spent free days here, but `first`" in course.grade(folder(aa101=GOOD, bb202=GOOD), times=times).printed
+    )
+    assert "depend on `first`, which is not graded): bb202\n" in course.run("release", "task")
+    assert sorted(course.pages()) == ["aa101", "cc303", "dd404"]
+
+    course.run("class", "first", course.download(folder(aa101=GOOD, bb202=GOOD)), "--times", "given-times.csv")
+    course.run("release", "task")
+    assert "cost 2 points" in course.pages()["bb202"]
+
+
+def test_a_release_rewrites_the_sheets_that_a_killed_marking_page_left_behind(graded):
+    with OutputDir(graded.out / "task", "task", database_in(graded.out)).book.edit() as book:
+        book.students["bb202"].due = datetime.fromisoformat(FUTURE).astimezone()
+    graded.run("release", "task")
+    assert "extension until" in graded.column("task/grades.csv", "status")["bb202"]
+
+
+def test_a_new_title_needs_a_new_run(graded):
+    assert "has changed" in graded.edit("testcases/task/assignment.yaml", "title: ", "title: New ").run(
+        "release", "task", status=2
+    )
+
+
 def test_an_assignment_that_changed_since_grading_is_not_released(graded):
     printed = graded.edit("testcases/task/hidden.yaml", "424243", "2").run("release", "task", status=2)
     assert "Run `grader class task`" in printed
@@ -115,10 +163,11 @@ def test_out_names_the_folder(graded):
     assert not graded.pages()
 
 
-def test_a_folder_with_other_files_is_refused_and_left_alone(graded):
-    target = graded.download({"notes.txt": "mine"})
-    assert "notes.txt" in graded.run("release", "task", "--out", target, status=2)
-    assert [path.name for path in target.iterdir()] == ["notes.txt"]
+@pytest.mark.parametrize("name", ["notes.txt", "aa101.html", "canvas-feedback.zip"])
+def test_a_folder_with_other_files_is_refused_and_left_alone(graded, name):
+    target = graded.download({name: "mine"})
+    assert name in graded.run("release", "task", "--out", target, status=2)
+    assert {path.name: path.read_text() for path in target.iterdir()} == {name: "mine"}
 
 
 def test_a_class_without_a_course_is_graded_again_and_released(tmp_path):

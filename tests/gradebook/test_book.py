@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.course.upgrade import take_in
+from grader.course.upgrade import import_older_files
 from grader.gradebook.database import Table
 from grader.gradebook.output_dir import OutputDir
 from grader.model.errors import UsageError
@@ -25,7 +25,7 @@ def stored_rows(output, table):
 def test_a_book_is_stored_with_the_same_fields(tmp_path):
     old = json.loads(FORMAT_3)
     output = folder_with_book(tmp_path, FORMAT_3)
-    take_in(output)
+    import_older_files(output)
     assert stored_rows(output, Table.RUBRICS) == old["rubrics"]
     assert stored_rows(output, Table.MARKS) == {
         key: record | {"unscored_comments": {}, "versions": {}} for key, record in old["students"].items()
@@ -50,7 +50,7 @@ def test_a_book_is_stored_with_the_same_fields(tmp_path):
 )
 def test_a_book_that_cannot_be_used_is_refused_and_left_alone(tmp_path, text, message):
     with pytest.raises(UsageError, match=message):
-        take_in(folder_with_book(tmp_path, text))
+        import_older_files(folder_with_book(tmp_path, text))
     assert {path.name: path.read_text() for path in (tmp_path / ".state").iterdir()} == {"book.json": text}
 
 
@@ -59,22 +59,22 @@ def test_a_book_of_format_2_opens(tmp_path):
     record = {"ids": [], "former_keys": [], "marks": {"Style": mark}, "applied": {}}
     fields = {"format": 2, "assignment": "task", "students": {"ann": record}, "sheets": []}
     output = folder_with_book(tmp_path, json.dumps(fields))
-    take_in(output)
+    import_older_files(output)
     assert output.book.read().students["ann"].marks["Style"].score == 4.5
 
 
 def test_a_book_that_is_put_back_does_not_undo_later_marks(tmp_path):
     output = folder_with_book(tmp_path, FORMAT_3)
-    take_in(output)
+    import_older_files(output)
     with output.book.edit() as book:
         book.students["ann"].marks.clear()
-    take_in(folder_with_book(tmp_path, FORMAT_3))
+    import_older_files(folder_with_book(tmp_path, FORMAT_3))
     assert output.book.read().students["ann"].marks == {}
 
 
 def test_a_second_book_for_the_same_class_is_refused_and_left_alone(tmp_path):
-    take_in(folder_with_book(tmp_path, FORMAT_3))
+    import_older_files(folder_with_book(tmp_path, FORMAT_3))
     other = FORMAT_3.replace("Nearly", "Almost")
     with pytest.raises(UsageError, match=r"Both .*book.json and .*gradebook.sqlite have records of `task`"):
-        take_in(folder_with_book(tmp_path, other))
+        import_older_files(folder_with_book(tmp_path, other))
     assert (tmp_path / ".state/book.json").read_text() == other

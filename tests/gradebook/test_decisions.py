@@ -6,9 +6,9 @@ from grader.exports import changes
 from grader.exports.uploads import prepare_upload
 from grader.gradebook.book import Gradebook
 from grader.gradebook.class_results import ClassInfo, GradedSubmission
+from grader.gradebook.mark_binding import settle_held_cases
 from grader.gradebook.marks import scheme_of
 from grader.gradebook.marksheet import MarkImporter
-from grader.gradebook.row_builder import settle_held_cases
 from grader.model.attempts import Attempt
 from grader.model.errors import AuthorError
 from grader.model.people import Person

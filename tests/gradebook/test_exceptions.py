@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from grader.gradebook.course_rules import StudentTerms
+from grader.gradebook.course_rules import StudentExceptions
 from grader.gradebook.exceptions import Exceptions
 from grader.intake.course_roster import CourseRoster
 from grader.model.errors import AuthorError
@@ -35,7 +35,7 @@ def read(tmp_path):
 
 
 def due(text):
-    return StudentTerms(due=datetime.fromisoformat(text))
+    return StudentExceptions(due=datetime.fromisoformat(text))
 
 
 @pytest.mark.parametrize(
@@ -50,11 +50,11 @@ def due(text):
         ("2027-03-20 18:00", due("2027-03-20 18:00-04:00")),
         ("2027-03-08 18:00 UTC", due("2027-03-08 18:00+00:00")),
         ("2027-03-08", due("2027-03-08 22:00-05:00")),
-        ("Excused", StudentTerms(is_excused=True)),
-        ("total=0", StudentTerms(total=Fraction(0))),
-        ("total = 7.5", StudentTerms(total=Fraction(15, 2))),
-        ('"total=7,5"', StudentTerms(total=Fraction(15, 2))),
-        ("attempts=+1", StudentTerms(extra_attempts=1)),
+        ("Excused", StudentExceptions(is_excused=True)),
+        ("total=0", StudentExceptions(total=Fraction(0))),
+        ("total = 7.5", StudentExceptions(total=Fraction(15, 2))),
+        ('"total=7,5"', StudentExceptions(total=Fraction(15, 2))),
+        ("attempts=+1", StudentExceptions(extra_attempts=1)),
     ],
 )
 def test_each_form_of_change_is_read(read, change, terms):
@@ -94,7 +94,7 @@ def test_an_extension_in_days_keeps_the_time_of_day_when_the_clocks_change(read)
 PRECEDENCE = {
     "extensions add up": (["ann,*,+2d,a", "ann,hw1,+1d,b", "section:003,hw1,+1h,c"], due("2027-03-04 23:00-05:00")),
     "the same for another reason adds up": (["ann,hw1,+1d,ill", "ann,hw1,+1d,snow"], due("2027-03-03 22:00-05:00")),
-    "attempts add up": (["ann,hw1,attempts=+1,", "section:003,*,attempts=+2,"], StudentTerms(extra_attempts=3)),
+    "attempts add up": (["ann,hw1,attempts=+1,", "section:003,*,attempts=+2,"], StudentExceptions(extra_attempts=3)),
     "an earlier date replaces due": (["section:003,hw1,2027-02-25 09:00,"], due("2027-02-25 09:00-05:00")),
     "an extension follows the section's date": (
         ["ann,*,+2d,", "section:003,hw1,2027-03-08 09:00,"],
@@ -104,8 +104,8 @@ PRECEDENCE = {
         ["ann,*,+2d,", "section:003,hw1,2027-03-08 09:00,", "ann,hw1,2027-03-05 12:00,"],
         due("2027-03-05 12:00-05:00"),
     ),
-    "a student beats a section": (["section:003,hw1,excused,", "ann,*,total=0,"], StudentTerms(total=Fraction(0))),
-    "an id beats a pattern": (["ann,hw*,total=0,", "ann,hw1,excused,"], StudentTerms(is_excused=True)),
+    "a student beats a section": (["section:003,hw1,excused,", "ann,*,total=0,"], StudentExceptions(total=Fraction(0))),
+    "an id beats a pattern": (["ann,hw*,total=0,", "ann,hw1,excused,"], StudentExceptions(is_excused=True)),
 }
 
 
@@ -168,6 +168,13 @@ def test_rows_that_contradict_each_other_are_an_error(read, first, second, kind)
         read(first, second)
 
 
+def test_two_sections_that_give_one_student_different_grades_need_a_row_for_that_student(read):
+    rows = "section:003,hw1,excused,", "section:Lab A,hw1,total=0,"
+    with pytest.raises(AuthorError, match=r"csv:3: Row 2 gives another grade for `hw1`, and bo is in both"):
+        read(*rows)
+    assert read(*rows, "bo,hw1,total=5,").terms("hw1")["bo"].total == 5
+
+
 def test_all_bad_rows_are_reported_at_once(read):
     with pytest.raises(AuthorError, match=r"csv:2: .*\n.*csv:4: "):
         read("zz,hw1,+1d,", "ann,hw1,+1d,", "ann,hw1,soon,")
@@ -175,7 +182,7 @@ def test_all_bad_rows_are_reported_at_once(read):
 
 def test_a_reason_may_start_with_a_number(read):
     exceptions = read("ann,hw1,total=7,2nd offence", "bo,hw1,2027-03-08 18:00,2 days ill")
-    assert exceptions.terms("hw1") == {"ann": StudentTerms(total=Fraction(7)), "bo": due("2027-03-08 18:00-05:00")}
+    assert exceptions.terms("hw1") == {"ann": StudentExceptions(total=Fraction(7)), "bo": due("2027-03-08 18:00-05:00")}
 
 
 def test_a_total_above_the_points_is_an_error(read):
@@ -206,7 +213,7 @@ def test_extra_attempts_without_a_limit_get_a_warning(read):
 @pytest.mark.parametrize("target", ["di", "section:009"])
 def test_a_row_still_applies_to_a_student_who_has_dropped(read, target):
     exceptions = read(f"{target},hw1,excused,", dropped=[roster_entry("di", "009")])
-    assert exceptions.terms("hw1") == {"di": StudentTerms(is_excused=True)}
+    assert exceptions.terms("hw1") == {"di": StudentExceptions(is_excused=True)}
 
 
 def test_a_row_about_a_section_whose_students_have_moved_changes_nothing(read):

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import pytest
 
-from grader.gradebook.course_rules import StudentTerms
+from grader.gradebook.course_rules import StudentExceptions
 from grader.gradebook.late_bank import LateBank
 from grader.model.policy import DAY, Cost, Policy
 from grader.model.result import Verdict
@@ -82,7 +82,7 @@ def test_a_delay_across_a_change_of_the_clocks_is_in_calendar_days_or_real_hours
 
 def test_the_note_gives_the_students_own_due_date():
     hw1 = handed_in("03-03 23:00")
-    hw1.terms["ann"] = StudentTerms(due=at("03-03 22:00"))
+    hw1.terms["ann"] = StudentExceptions(due=at("03-03 22:00"))
     assert note(hw1).startswith("This was handed in 1 hour late. It was due at 2027-03-03 22:00-05:00.")
 
 
@@ -111,8 +111,8 @@ def test_the_note_on_missing_work_says_so():
 @pytest.mark.parametrize(
     ("terms", "sentence"),
     [
-        (StudentTerms(is_excused=True), "You are excused from this assignment, so it does not count."),
-        (StudentTerms(total=Fraction(3)), "Staff have set the total to 3."),
+        (StudentExceptions(is_excused=True), "You are excused from this assignment, so it does not count."),
+        (StudentExceptions(total=Fraction(3)), "Staff have set the total to 3."),
     ],
 )
 def test_an_exception_stands_in_place_of_the_cost(terms, sentence):
@@ -210,5 +210,5 @@ def test_an_attempt_without_a_time_is_closed_if_an_earlier_one_is():
 @pytest.mark.parametrize(("now", "total"), [("03-03 22:00", None), ("03-03 22:00:01", 0)])
 def test_missing_work_is_0_only_after_a_partners_later_date(now, total):
     hw1 = assignment(group="pair")
-    hw1.terms["bo"] = StudentTerms(due=at("03-03 22:00"))
+    hw1.terms["bo"] = StudentExceptions(due=at("03-03 22:00"))
     assert rows_of_ann(hw1, now=now)[0].total == total

@@ -9,9 +9,9 @@ from grader import assignment as assignments
 from grader.engine import make_plan, scores
 from grader.gradebook.book import Gradebook
 from grader.gradebook.class_results import GradedSubmission
+from grader.gradebook.mark_binding import record_overridden_scores
 from grader.gradebook.marks import scheme_of
 from grader.gradebook.marksheet import MarkImporter
-from grader.gradebook.row_builder import record_overridden_scores
 from grader.model.attempts import Attempt
 from grader.model.errors import AuthorError
 from grader.model.people import Person

@@ -15,10 +15,10 @@ from grader.course.receiving import read_attempt
 from grader.gradebook import extensions, times
 from grader.gradebook.book import Gradebook
 from grader.gradebook.class_results import GradedSubmission
+from grader.gradebook.mark_binding import record_overridden_scores
 from grader.gradebook.marks import scheme_of
 from grader.gradebook.marksheet import MarkImporter
 from grader.gradebook.policy_warnings import held_total_warnings, unused_setting_warnings
-from grader.gradebook.row_builder import record_overridden_scores
 from grader.hosted import gradescope
 from grader.intake import downloads
 from grader.intake.roster import Roster

@@ -125,8 +125,14 @@ def test_work_and_marks_follow_a_changed_name_id_or_address(intake, download, ol
     assert taken.book.students[key].due == EXTENSION
 
 
-def test_an_id_that_is_corrected_beside_a_name_alone_is_followed(intake):
-    taken = intake("id,name\naa101,Ann Ash\n").receive(folder(aa101="a"))
+def test_a_namesake_who_replaces_a_student_does_not_get_their_work(intake):
+    taken = intake("id,name\naa101,Ann Ash\n").receive(folder(aa101="a")).set_roster("id,name\nzz999,Ann Ash\n")
+    assert taken.work == {"aa101": ["a"]}
+    assert taken.doubted == ["zz999"]
+
+
+def test_a_student_who_had_only_a_name_keeps_their_work_when_they_get_an_id(intake):
+    taken = intake("name\nAnn Ash\n").receive({"Ann Ash/main.py": "a"})
     assert taken.set_roster("id,name\nzz999,Ann Ash\n").work == {"zz999": ["a"]}
 
 
