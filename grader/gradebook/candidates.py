@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from grader.gradebook.late_bank import Days, LateBank
 from grader.gradebook.lateness import TIMES_SHEET, HandIn
 from grader.gradebook.marks import EARLIER_ATTEMPT, LATE_PENALTY
 from grader.gradebook.penalties import Assessment
-from grader.model.attempts import Attempt, EarlierAttempt
+from grader.model.attempts import Attempt, EarlierAttempt, sort_attempts
 from grader.model.grouping import group_pairs
 from grader.model.policy import NEVER
 from grader.model.result import ZERO
@@ -22,8 +22,6 @@ from grader.model.students import Student
 from grader.model.text import pluralize
 from grader.model.time_ranges import TimeRange
 from grader.sheets.dates import format_time
-
-_DISTANT_PAST = datetime.min.replace(tzinfo=UTC)
 
 
 class HoldReason(NamedTuple):
@@ -137,7 +135,9 @@ class CandidateFinder:
 
     def _chains(self, student: Student) -> list[list[Candidate]]:
         """Return the student's attempts in order. Several submissions in the last download each end a chain."""
-        hand_ins = _in_order([self._hand_in(student, attempt) for attempt in student.attempts])
+        by_attempt = {attempt: self._hand_in(student, attempt) for attempt in student.attempts}
+        times = {attempt: hand_in.time for attempt, hand_in in by_attempt.items()}
+        hand_ins = [by_attempt[attempt] for attempt in sort_attempts(times)]
         last = hand_ins[-1].attempt
         side_by_side = [each for each in hand_ins if each.attempt.arrival == last.arrival and not each.attempt.version]
         ends = side_by_side if not last.version else hand_ins[-1:]
@@ -222,22 +222,6 @@ class CandidateFinder:
             each._replace(remarks=(*remarks, *each.remarks), has_closed_successor=maybe_open < len(chain))
             for each in selected
         ]
-
-
-def _in_order(hand_ins: list[HandIn]) -> list[HandIn]:
-    """Sort attempts by their versions, or else by their times.
-
-    One without a time follows all that came before it: by their serial numbers, or else by their downloads.
-    """
-    if all(each.attempt.version for each in hand_ins):
-        return sorted(hand_ins, key=lambda each: (each.attempt.version, each.attempt.arrival))
-    has_serials = all(each.attempt.serial for each in hand_ins)
-    times: dict[Attempt, tuple[datetime, int]] = {}
-    latest = _DISTANT_PAST
-    for each in sorted(hand_ins, key=lambda each: (each.attempt.serial if has_serials else 0, each.attempt.arrival)):
-        latest = max(latest, each.time or latest)
-        times[each.attempt] = each.time or latest, len(times)
-    return sorted(hand_ins, key=lambda each: times[each.attempt])
 
 
 def _with_history(before: list[HandIn], last: HandIn) -> list[Candidate]:

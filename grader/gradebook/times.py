@@ -1,11 +1,12 @@
 """The --times sheet: when students handed in, with a row for each attempt."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 
-from grader.gradebook.book import Gradebook, SubmissionTimes
-from grader.model.attempts import Attempt
+from grader.gradebook.book import Gradebook, StudentRecord, SubmissionTimes
+from grader.model.attempts import Attempt, sort_attempts
 from grader.model.errors import AuthorError, Problem
 from grader.model.grouping import group_pairs
 from grader.model.policy import Policy
@@ -39,49 +40,122 @@ def enter(
     each other or the download.
     """
     by_key = {student.person.key: student for student in students}
-    given: dict[str, SubmissionTimes | None] = {}
+    given: dict[str, list[SubmissionTimes]] = {}
     problems = []
     lines = []
     for key, student_rows in group_pairs((row.student, row) for row in rows).items():
         times = tuple(sorted({row.time for row in student_rows if row.time}, key=policy.to_utc))
         student = by_key.get(key)
-        dated = tuple(work[each] for each in _dated_attempts(student, times, downloaded)) if student else ()
         if not times:
-            given[key] = None
+            given[key] = []
         elif not all(row.time for row in student_rows):
             problems.append(Problem(student_rows[-1].where, f"`{key}` has both a time and `none`. Remove one."))
-        elif not student or not dated:
+        elif not student or not student.attempts:
             lines.append(f"{student_rows[0].where} has no effect: {key} handed in nothing.")
-        elif any(_is_already_stored(each, times, dated, policy) for each in book.students[key].all_times):
-            continue  # An old sheet must not date a resubmission back.
-        elif student.versions and len(times) not in (1, len(student.versions)):
-            text = f"`{key}` has {pluralize(len(times), 'time')} for {pluralize(len(student.versions), 'attempt')}."
-            problems.append(Problem(student_rows[-1].where, f"{text} Give one for each, or only the latest."))
         else:
-            given[key] = SubmissionTimes(times, dated, student.versions)
+            matcher = _TimeMatcher(student, book.students[key], policy, work, downloaded)
+            if matcher.has_stored(times):
+                continue  # An old sheet must not date a resubmission back.
+            if text := matcher.find_problem(times):
+                problems.append(Problem(student_rows[-1].where, text))
+            else:
+                given[key] = matcher.entries(times)
     if problems:
         raise AuthorError(problems)
 
-    for key, after in given.items():
-        record = book.students[key]
-        others = {work[each] for each in by_key[key].attempts}.difference(after.work) if after else set()
-        kept = tuple(each for each in record.all_times if others.issuperset(each.work))
-        for before in (each for each in record.all_times if each not in kept):
-            lines.append(f"Changed the time of {key} from {_format_times(before)} to {_format_times(after)}.")
-        record.submitted, record.submitted_before = after, kept
+    for key, entries in given.items():
+        own_work = {work[attempt] for attempt in by_key[key].attempts} if entries else set()
+        lines += [f"Changed the time of {key} {change}." for change in _store(book.students[key], entries, own_work)]
     return lines
 
 
-def _dated_attempts(student: Student, times: Sequence[datetime], downloaded: Collection[Attempt]) -> list[Attempt]:
-    """Return the attempts that the last of a student's times is for.
+@dataclass(frozen=True)
+class _TimeMatcher:
+    """Finds which of a student's attempts the times in their rows are for."""
 
-    A single time is for the work that came with the sheet. Otherwise it is for their work in the latest download.
-    """
-    if student.versions:
-        return student.attempts
-    with_sheet = [each for each in student.attempts if each in downloaded and len(times) == 1]
-    latest = max((each.arrival for each in with_sheet or student.attempts), default=0)
-    return [each for each in with_sheet or student.attempts if each.arrival == latest]
+    student: Student
+    record: StudentRecord
+    policy: Policy
+    work: Mapping[Attempt, str]
+    downloaded: Collection[Attempt]
+
+    def entries(self, times: tuple[datetime, ...]) -> list[SubmissionTimes]:
+        """Return an entry for each download that `times` date, oldest first.
+
+        If all downloads have a time already, as many times correct them all. Otherwise the last time is for one
+        download, and the earlier times that no other download has are its history.
+        """
+        downloads = self._by_download(self.student.attempts)
+        if len(times) == len(downloads) and all(map(self._stored_time, self.student.attempts)):
+            return [self._entry((time,), attempts) for time, attempts in zip(times, downloads, strict=True)]
+        dated = self._dated_attempts(times)
+        others = (self._stored_time(each) for each in self.student.attempts if each not in dated)
+        taken = {self.policy.to_utc(time) for time in others if time}
+        history = [time for time in times[:-1] if self.policy.to_utc(time) not in taken]
+        return [self._entry((*history, times[-1]), dated)]
+
+    def has_stored(self, times: tuple[datetime, ...]) -> bool:
+        work = self.entries(times)[-1].work
+        return any(_is_already_stored(each, times, work, self.policy) for each in self.record.all_times)
+
+    def find_problem(self, times: tuple[datetime, ...]) -> str:
+        """Return why `times` cannot be stored, or an empty string."""
+        key, versions = self.student.person.key, self.student.versions
+        if versions and len(times) not in (1, len(versions)):
+            text = f"`{key}` has {pluralize(len(times), 'time')} for {pluralize(len(versions), 'attempt')}."
+            return f"{text} Give one for each, or only the latest."
+        if len(times) == 1 and (first := self._time_at_stake(times[0])):
+            return (
+                f"`{key}` has the time {format_time(first)} for these same files. If they sent them again, remove "
+                "this row. To correct the time, give the sheet without the download, with a row for each attempt."
+            )
+        return ""
+
+    def _time_at_stake(self, time: datetime) -> datetime | None:
+        """Return the stored time of the downloaded work, if it matters whether `time` corrects it or is a new upload.
+
+        Where a download has neither numbers nor times, the same files sent again look like the same upload.
+        """
+        policy, attempt = self.policy, self._dated_attempts([time])[-1]
+        stored = self._stored_time(attempt)
+        if not stored or attempt not in self.downloaded or attempt.version or attempt.serial or attempt.time:
+            return None
+        earlier_may_count = policy.is_closed(time) or (policy.is_late(time) and policy.counts != "last")
+        return stored if earlier_may_count and policy.to_utc(stored) < policy.to_utc(time) else None
+
+    def _dated_attempts(self, times: Sequence[datetime]) -> list[Attempt]:
+        """Return the attempts that the last of `times` is for.
+
+        A single time is for the work that came with the sheet. Otherwise it is for the student's latest work.
+        """
+        with_sheet = [each for each in self.student.attempts if each in self.downloaded and len(times) == 1]
+        return self._by_download(with_sheet or self.student.attempts)[-1]
+
+    def _by_download(self, attempts: Iterable[Attempt]) -> list[list[Attempt]]:
+        """Group attempts by their download, in the order of handing in. Versions are numbered together, so are one."""
+        if self.student.versions:
+            return [self.student.attempts]
+        times = {each: self._stored_time(each) or each.time for each in attempts}
+        in_order = sort_attempts({each: time and self.policy.to_utc(time) for each, time in times.items()})
+        return list(group_pairs((each.arrival, each) for each in in_order).values())
+
+    def _stored_time(self, attempt: Attempt) -> datetime | None:
+        return next((each.times[-1] for each in self.record.all_times if self.work[attempt] in each.work), None)
+
+    def _entry(self, times: tuple[datetime, ...], attempts: Iterable[Attempt]) -> SubmissionTimes:
+        return SubmissionTimes(times, tuple(self.work[each] for each in attempts), self.student.versions)
+
+
+def _store(record: StudentRecord, entries: Sequence[SubmissionTimes], own_work: set[str]) -> list[str]:
+    """Put the entries in the record, keep the earlier ones for the rest of `own_work`, and describe each change."""
+    other_work = own_work.difference(*(each.work for each in entries))
+    kept = [each for each in record.all_times if other_work.issuperset(each.work)]
+    changes = []
+    for before in (each for each in record.all_times if each not in (*kept, *entries)):
+        after = next((each for each in entries if each.work == before.work), entries[-1] if entries else None)
+        changes.append(f"from {_format_times(before)} to {_format_times(after)}")
+    record.submitted_before, record.submitted = (*kept, *entries[:-1]), entries[-1] if entries else None
+    return changes
 
 
 def _is_already_stored(

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -44,3 +44,19 @@ class Download:
     platform: str
     attempts: list[Attempt]
     warnings: list[str]
+
+
+def sort_attempts(times: Mapping[Attempt, datetime | None]) -> list[Attempt]:
+    """Sort a student's attempts by their versions, or else by their `times`, which have zones.
+
+    One without a time follows all that came before it: by their serial numbers, or else by their downloads.
+    """
+    if all(attempt.version for attempt in times):
+        return sorted(times, key=lambda attempt: (attempt.version, attempt.arrival))
+    has_serials = all(attempt.serial for attempt in times)
+    positions: dict[Attempt, tuple[datetime, int]] = {}
+    latest = datetime.min.replace(tzinfo=UTC)
+    for attempt in sorted(times, key=lambda attempt: (attempt.serial if has_serials else 0, attempt.arrival)):
+        latest = max(latest, times[attempt] or latest)
+        positions[attempt] = times[attempt] or latest, len(positions)
+    return sorted(times, key=positions.__getitem__)

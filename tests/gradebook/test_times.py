@@ -124,12 +124,55 @@ def test_a_sheet_with_a_time_for_each_download_dates_them_all():
 
 
 def test_a_time_that_comes_with_an_earlier_download_corrects_only_that_work():
-    hw1, first, second = resubmitted(counts="best")
+    hw1, first, second = resubmitted(closes=2 * DAY)
     hw1.give_times([second], ann=datetime(2027, 3, 20))
     assert hw1.give_times([first], ann=ONE_LATE) == [
         "Changed the time of ann from 2027-03-01 12:00 to 2027-03-02 12:00."
     ]
     assert hw1.totals == {"ann": 5}
+
+
+def test_a_corrected_time_does_not_linger_as_another_attempt():
+    hw1, first, second = resubmitted(attempts=2)
+    hw1.give_times([second], ann=[ON_TIME, THREE_LATE])
+    hw1.give_times([first], ann=ONE_LATE)
+    assert hw1.totals == {"ann": 7}
+
+
+def test_a_sheet_with_a_row_for_each_attempt_corrects_an_earlier_one():
+    hw1, _, second = resubmitted(counts="first")
+    hw1.give_times([second], ann=THREE_LATE)
+    hw1.give_times(ann=[ONE_LATE, THREE_LATE])
+    assert hw1.totals == {"ann": 5}
+
+
+@pytest.mark.parametrize("corrected", [ONE_LATE, [ON_TIME, ONE_LATE]])
+def test_a_correction_is_for_the_latest_work_though_older_work_was_given_after_it(corrected):
+    hw1 = Downloads()
+    hw1.give_times(hw1.download(ann=10), ann=THREE_LATE)
+    hw1.give_times(hw1.download(ann=6), ann=ON_TIME)
+    hw1.give_times(ann=corrected)
+    assert hw1.totals == {"ann": 9}
+
+
+@pytest.mark.parametrize("policy", [{"closes": 2 * DAY}, {"counts": "first"}, {"counts": "best"}])
+def test_the_same_files_with_a_later_time_do_not_lose_an_attempt_that_may_count(policy):
+    hw1 = Downloads(**policy)
+    download = hw1.download(ann=10)
+    hw1.give_times(download, ann=ON_TIME)
+    with pytest.raises(AuthorError, match=r"times\.csv:2: `ann` has the time 2027-03-01 12:00 for these same files"):
+        hw1.give_times(download, ann=THREE_LATE)
+    assert hw1.totals == {"ann": 10}
+    hw1.give_times(ann=THREE_LATE)
+    assert hw1.totals == {"ann": 0 if "closes" in policy else 7}
+
+
+def test_the_same_files_take_a_later_time_where_only_the_last_attempt_counts():
+    hw1 = Downloads()
+    download = hw1.download(ann=10)
+    hw1.give_times(download, ann=ON_TIME)
+    hw1.give_times(download, ann=THREE_LATE)
+    assert hw1.totals == {"ann": 7}
 
 
 def test_a_contradiction_stores_nobodys_time():
