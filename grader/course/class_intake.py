@@ -88,7 +88,8 @@ def read_intake(
     info = ClassInfo(scheme, platform_name, options.column or roster.choice.column, options.upload)
     prepare_upload(info, roster.sheet, {})  # A wrong --column is reported before any grading.
     students = roster.enrol(attempts, scheme.policy, warnings)
-    warnings += _older_work_warnings(students, received)
+    if not options.times:  # Those decide which work is the latest.
+        warnings += _older_work_warnings(students, received)
     if options.withdraw:
         warnings += _lost_work_warnings(students, roster.enrol([each.attempt for each in earlier], scheme.policy, []))
     return ClassIntake(info, roster, received, students, warnings)

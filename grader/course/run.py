@@ -134,7 +134,8 @@ class _ClassRun:
                 messages += extensions.enter(rows, book, scheme.policy)
             if options.times:
                 rows = read_dated_rows(options.times, times.LAYOUT, scheme, sheets.find_student, warnings)
-                messages += times.enter(rows, book, scheme.policy, students, work, set(self.intake.received.downloaded))
+                downloaded = set(self.intake.received.downloaded)
+                messages += times.enter(rows, book, scheme.policy, students, work, downloaded, bool(self.records))
             for item in scheme.items.values():
                 warnings += rubrics.sync_with_assignment(book, item)
 

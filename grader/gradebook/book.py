@@ -102,6 +102,7 @@ class SubmissionTimes(NamedTuple):
     times: tuple[datetime, ...]  # oldest first
     work: tuple[str, ...]  # digests of the submissions that they were given for
     versions: tuple[int, ...] = ()  # of those attempts, where the download has every attempt
+    corrected: tuple[datetime, ...] = ()  # the latest times that this work had before, which an old sheet still has
 
 
 @dataclass

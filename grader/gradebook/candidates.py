@@ -224,11 +224,19 @@ class CandidateFinder:
         ]
 
 
+def _whole_history(before: list[HandIn], last: HandIn) -> Sequence[EarlierAttempt]:
+    """Return the history of `last`, with the attempts that --times told of when it dated the work `before` it."""
+    told = {each for hand_in in before if not hand_in.attempt.time for each in hand_in.history}.difference(last.history)
+    if not told:
+        return last.history
+    return sorted([*told, *last.history], key=lambda each: last.policy.to_utc(each.time) if each.time else NEVER)
+
+
 def _with_history(before: list[HandIn], last: HandIn) -> list[Candidate]:
-    """Return the attempts up to `last`: those `before` it, whose files we have, and those that only its history has."""
+    """Return the attempts up to `last`: those `before` it, whose files we have, and those that only a history has."""
     known = [Candidate(each) for each in before]
     times = {each.time for each in known}
-    listed = [Candidate(last, earlier) for earlier in last.history]
+    listed = [Candidate(last, earlier) for earlier in _whole_history(before, last)]
     lacking = [each for each in listed if not each.time or each.time not in times]
     undated = [each for each in known if not each.time]
     if len(lacking) == len(undated):  # The history tells of just those, so it dates them.

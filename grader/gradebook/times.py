@@ -32,6 +32,7 @@ def enter(
     students: Sequence[Student],
     work: Mapping[Attempt, str],
     downloaded: Collection[Attempt] = (),
+    is_course: bool = False,
 ) -> list[str]:
     """Store each student's hand-in times in the book, and return messages for staff.
 
@@ -54,7 +55,7 @@ def enter(
             lines.append(f"{student_rows[0].where} has no effect: {key} handed in nothing.")
         else:
             matcher = _TimeMatcher(student, book.students[key], policy, work, downloaded)
-            if matcher.has_stored(times):
+            if matcher.has_stored(times, is_course):
                 continue  # An old sheet must not date a resubmission back.
             if text := matcher.find_problem(times):
                 problems.append(Problem(student_rows[-1].where, text))
@@ -82,21 +83,36 @@ class _TimeMatcher:
     def entries(self, times: tuple[datetime, ...]) -> list[SubmissionTimes]:
         """Return an entry for each download that `times` date, oldest first.
 
-        If all downloads have a time already, as many times correct them all. Otherwise the last time is for one
-        download, and the earlier times that no other download has are its history.
+        Unless each download gets a time, the last is for one of them, and those that no other has are its history.
         """
-        downloads = self._by_download(self.student.attempts)
-        if len(times) == len(downloads) and all(map(self._stored_time, self.student.attempts)):
-            return [self._entry((time,), attempts) for time, attempts in zip(times, downloads, strict=True)]
+        if paired := self._pair_with_downloads(times):
+            return paired
         dated = self._dated_attempts(times)
-        others = (self._stored_time(each) for each in self.student.attempts if each not in dated)
-        taken = {self.policy.to_utc(time) for time in others if time}
+        taken = {self._stored_instant(each) for each in self.student.attempts if each not in dated}
         history = [time for time in times[:-1] if self.policy.to_utc(time) not in taken]
         return [self._entry((*history, times[-1]), dated)]
 
-    def has_stored(self, times: tuple[datetime, ...]) -> bool:
+    def _pair_with_downloads(self, times: tuple[datetime, ...]) -> list[SubmissionTimes]:
+        """Return an entry for each download, if there are as many `times` and it is clear which is for which.
+
+        A download keeps its time if that is among them. The others go in order to downloads that all have a time to
+        correct, or that all lack one.
+        """
+        downloads = self._by_download(self.student.attempts)
+        instants = [self.policy.to_utc(time) for time in times]
+        kept = {self._stored_instant(each[0]): each for each in downloads}
+        rest = [each for each in downloads if self._stored_instant(each[0]) not in instants]
+        is_mixed = len({self._stored_time(each[0]) is None for each in rest}) > 1
+        if is_mixed or not len(downloads) == len(times) == len(rest) + len(kept.keys() & set(instants)):
+            return []
+        return [self._entry((time,), kept.get(self.policy.to_utc(time)) or rest.pop(0)) for time in times]
+
+    def has_stored(self, times: tuple[datetime, ...], is_course: bool) -> bool:
+        """Return whether `times` were given before. In a course, those of withdrawn work are free to be given again."""
+        own_work = {self.work[each] for each in self.student.attempts}
+        stored = [each for each in self.record.all_times if not (is_course and own_work.isdisjoint(each.work))]
         work = self.entries(times)[-1].work
-        return any(_is_already_stored(each, times, work, self.policy) for each in self.record.all_times)
+        return any(_is_already_stored(each, times, work, self.policy) for each in stored)
 
     def find_problem(self, times: tuple[datetime, ...]) -> str:
         """Return why `times` cannot be stored, or an empty string."""
@@ -142,8 +158,16 @@ class _TimeMatcher:
     def _stored_time(self, attempt: Attempt) -> datetime | None:
         return next((each.times[-1] for each in self.record.all_times if self.work[attempt] in each.work), None)
 
+    def _stored_instant(self, attempt: Attempt) -> datetime | None:
+        time = self._stored_time(attempt)
+        return time and self.policy.to_utc(time)
+
     def _entry(self, times: tuple[datetime, ...], attempts: Iterable[Attempt]) -> SubmissionTimes:
-        return SubmissionTimes(times, tuple(self.work[each] for each in attempts), self.student.versions)
+        """Return the entry that gives these attempts `times`, and remembers the times that it corrects."""
+        work = tuple(self.work[each] for each in attempts)
+        earlier = [each for each in self.record.all_times if each.work == work]
+        corrected = [time for each in earlier for time in (*each.corrected, each.times[-1]) if time != times[-1]]
+        return SubmissionTimes(times, work, self.student.versions, tuple(corrected))
 
 
 def _store(record: StudentRecord, entries: Sequence[SubmissionTimes], own_work: set[str]) -> list[str]:
@@ -163,11 +187,12 @@ def _is_already_stored(
 ) -> bool:
     """Return whether `times` are the same instants as those in `before`.
 
-    If the work has been replaced since, an unchanged latest time is enough to count as the same.
+    For other work than that of `before`, it is enough that the latest time is one that `before` has or had.
     """
     old = [policy.to_utc(time) for time in before.times]
     new = [policy.to_utc(time) for time in times]
-    return old == new or (old[-1] == new[-1] and not set(work) & set(before.work))
+    latest = (old[-1], *map(policy.to_utc, before.corrected))
+    return old == new or (new[-1] in latest and set(work).isdisjoint(before.work))
 
 
 def _format_times(submitted: SubmissionTimes | None) -> str:

@@ -34,7 +34,7 @@ class Downloads(MadeUpClass):
             DatedRow(where=Location("times.csv", n), student=key, time=time) for n, (key, time) in enumerate(pairs, 2)
         ]
         work = {attempt: each.work for attempt, each in self.graded.items()}
-        return times.enter(rows, self.book, self.scheme.policy, list(self.students.values()), work, downloaded)
+        return times.enter(rows, self.book, self.scheme.policy, list(self.students.values()), work, downloaded, True)
 
     @property
     def totals(self):
@@ -173,6 +173,40 @@ def test_the_same_files_take_a_later_time_where_only_the_last_attempt_counts():
     hw1.give_times(download, ann=ON_TIME)
     hw1.give_times(download, ann=THREE_LATE)
     assert hw1.totals == {"ann": 7}
+
+
+def test_an_old_sheet_does_not_date_a_resubmission_with_a_time_that_was_corrected():
+    hw1 = Downloads()
+    hw1.give_times(hw1.download(ann=6), ann=ON_TIME)
+    hw1.give_times(ann=ONE_LATE)
+    hw1.give_times(hw1.download(ann=10), ann=THREE_LATE)
+    hw1.give_times(ann=ON_TIME)
+    assert hw1.totals == {"ann": 7}
+
+
+def test_the_times_of_withdrawn_work_can_be_given_with_the_right_download():
+    hw1 = Downloads()
+    hw1.give_times(hw1.download(ann=0), ann=ONE_LATE)
+    hw1.students["ann"].attempts.clear()
+    hw1.give_times(hw1.download(ann=10), ann=ONE_LATE)
+    assert hw1.totals == {"ann": 9}
+
+
+def test_older_work_that_is_given_later_takes_the_time_that_no_other_work_has():
+    hw1 = Downloads()
+    hw1.give_times(hw1.download(ann=10), ann=ONE_LATE)
+    hw1.give_times(hw1.download(ann=6), ann=[ON_TIME, ONE_LATE])
+    assert hw1.totals == {"ann": 9}
+
+
+def test_an_attempt_that_came_in_time_is_not_forgotten_after_another_download():
+    hw1 = Downloads(closes=2 * DAY)
+    hw1.give_times(hw1.download(ann=6), ann=[ON_TIME, THREE_LATE])
+    hw1.give_times(hw1.download(ann=10), ann=[ON_TIME, THREE_LATE])
+    assert hw1.totals == {"ann": "held"}
+    hw1.give_times(ann=None)
+    hw1.give_times(ann=[ON_TIME, THREE_LATE])
+    assert hw1.totals == {"ann": 6}
 
 
 def test_a_contradiction_stores_nobodys_time():
