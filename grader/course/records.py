@@ -16,6 +16,7 @@ from grader.gradebook.class_store import ClassStore
 from grader.gradebook.course_rules import CourseRules, StudentExceptions
 from grader.gradebook.database import COURSE, Table, now
 from grader.gradebook.exceptions import Exceptions
+from grader.gradebook.handover import hand_over_marks
 from grader.gradebook.late_bank import Claim, LateBank
 from grader.gradebook.marks import EARLIER_ATTEMPT
 from grader.gradebook.output_dir import OutputDir, database_in
@@ -186,9 +187,10 @@ class CourseRecords:
             choice = roster_source.load_saved(self.database, info)
             roster = self.class_roster(output.assignment, choice, info.teams, warnings)
             students = roster.enrol(list(results.graded), info.scheme.policy, warnings)
+            work = {attempt: graded.work for attempt, graded in results.graded.items()}
             with output.book.edit() as book:
                 lines = enrol_in_book(book, students)
-            work = {attempt: graded.work for attempt, graded in results.graded.items()}
+                lines += hand_over_marks(book, store.read_credits(), students, work)
             info = roster.record(info._replace(warnings=tuple(warnings)), students, work, self.database)
             store.save_students(stored._replace(info=info), students)
         return [f"{output.assignment}: {line}" for line in lines]

@@ -25,9 +25,10 @@ from grader.engine.cache.records import RecordStore
 from grader.engine.plan import resolve_points
 from grader.exports import changes, outputs
 from grader.exports.outputs import ExportWriter
-from grader.gradebook import extensions, privacy, rubrics, times
+from grader.gradebook import extensions, privacy, rubrics, times, worksheets
 from grader.gradebook.class_results import ClassResults, GradedSubmission
 from grader.gradebook.course_rules import CourseRules
+from grader.gradebook.handover import hand_over_marks
 from grader.gradebook.locked_output_dir import LockedOutputDir
 from grader.gradebook.mark_binding import settle_held_cases
 from grader.gradebook.marks import scheme_of
@@ -124,8 +125,10 @@ class _ClassRun:
         scheme, students, warnings = self.info.scheme, self.students, self.intake.warnings
         work = {attempt: stored.work for attempt, stored in self._submissions.items()}
         work_by_key = {each.person.key: tuple(work[attempt] for attempt in each.attempts) for each in students}
+        downloaded = set(self.intake.received.downloaded)
         with self.output.book.edit() as book:
             messages = enrol_in_book(book, students)
+            messages += hand_over_marks(book, self.output.classes.read_credits(), students, work)
             sheets = MarkImporter(book, scheme, students, self.output.out)
             for path in options.marks:
                 messages += sheets.enter(path, work_by_key, warnings)
@@ -134,7 +137,6 @@ class _ClassRun:
                 messages += extensions.enter(rows, book, scheme.policy)
             if options.times:
                 rows = read_dated_rows(options.times, times.LAYOUT, scheme, sheets.find_student, warnings)
-                downloaded = set(self.intake.received.downloaded)
                 messages += times.enter(rows, book, scheme.policy, students, work, downloaded, bool(self.records))
             for item in scheme.items.values():
                 warnings += rubrics.sync_with_assignment(book, item)
@@ -143,6 +145,7 @@ class _ClassRun:
             self.output.classes.save_submissions(self.intake.received.submissions)
             info = self.info._replace(warnings=tuple(warnings))
             self.info = self.intake.roster.record(info, students, work, self.output.database)
+            messages += worksheets.record_statuses(book, self.info, students, work, downloaded)
             if self.records:
                 self.records.record_roster()
         if self.records:

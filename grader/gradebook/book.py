@@ -9,6 +9,7 @@ from typing import NamedTuple
 from grader.gradebook.database import current_user, now
 from grader.model.grouping import group_pairs
 from grader.model.normalization import normalize_id
+from grader.model.people import WorksheetStatus
 from grader.model.result import ZERO, LineComment, RubricLine
 from grader.model.scheme import Item, Scale
 
@@ -100,7 +101,7 @@ class SubmissionTimes(NamedTuple):
     """When a student handed in, according to --times. A naive time is in the assignment's zone."""
 
     times: tuple[datetime, ...]  # oldest first
-    work: tuple[str, ...]  # digests of the submissions that they were given for
+    work: tuple[str, ...]  # the `upload_key` of each submission that they were given for
     versions: tuple[int, ...] = ()  # of those attempts, where the download has every attempt
     corrected: tuple[datetime, ...] = ()  # the latest times that this work had before, which an old sheet still has
 
@@ -119,6 +120,7 @@ class StudentRecord:
     unscored_comments: dict[str, str] = field(default_factory=dict)  # Each waits for its item to get a mark.
     versions: dict[str, str] = field(default_factory=dict)  # the id of the last change to each item
     submitted_before: tuple[SubmissionTimes, ...] = ()  # for their other submissions, which a course keeps
+    statuses: tuple[tuple[str, WorksheetStatus], ...] = ()  # from Moodle, each after the digest of its work
 
     @property
     def all_times(self) -> tuple[SubmissionTimes, ...]:
@@ -128,7 +130,7 @@ class StudentRecord:
     @property
     def is_blank(self) -> bool:
         """Whether staff have entered nothing about the student."""
-        return self == StudentRecord(self.ids, self.former_keys)
+        return self == StudentRecord(self.ids, self.former_keys, statuses=self.statuses)
 
     def value(self, item: str) -> EventValue:
         """Return the student's mark for the item, or else the comment that still lacks a score."""

@@ -67,6 +67,11 @@ class Candidate(NamedTuple):
         return self.hand_in.time
 
     @property
+    def is_numbered(self) -> bool:
+        """Whether the platform's numbers give its place among the student's attempts."""
+        return bool(self.attempt.version or self.attempt.serial)
+
+    @property
     def penalty(self) -> Fraction:
         """The late penalty; 0 while it is not known, and for work that does not count at all."""
         return ZERO if self.assessment.is_closed else self.assessment.penalty or ZERO
@@ -95,7 +100,8 @@ class CandidateFinder:
         self._work = {attempt: graded.work for attempt, graded in results.graded.items()}
         self._terms = results.rules.terms if results.rules else {}
         self.bank = results.rules.bank if results.rules else LateBank(self._policy.free_days)
-        self.first_dated_arrival = lateness.first_dated_arrival(records, self._work)
+        self._upload_keys = {attempt: lateness.upload_key(attempt, work) for attempt, work in self._work.items()}
+        self.first_dated_arrival = lateness.first_dated_arrival(records, self._upload_keys)
 
     def terms(self, student: Student) -> StudentExceptions:
         return self._terms.get(student.person.key, StudentExceptions())
@@ -136,7 +142,7 @@ class CandidateFinder:
     def _chains(self, student: Student) -> list[list[Candidate]]:
         """Return the student's attempts in order. Several submissions in the last download each end a chain."""
         by_attempt = {attempt: self._hand_in(student, attempt) for attempt in student.attempts}
-        times = {attempt: hand_in.time for attempt, hand_in in by_attempt.items()}
+        times = {attempt: hand_in.sort_time for attempt, hand_in in by_attempt.items()}
         hand_ins = [by_attempt[attempt] for attempt in sort_attempts(times)]
         last = hand_ins[-1].attempt
         side_by_side = [each for each in hand_ins if each.attempt.arrival == last.arrival and not each.attempt.version]
@@ -146,17 +152,21 @@ class CandidateFinder:
 
     def _hand_in(self, student: Student, attempt: Attempt) -> HandIn:
         """Gather what is known about the time of one of the student's attempts."""
-        work = self._work[attempt]
-        later = [self._work[each] for each in student.attempts if each.arrival > attempt.arrival]
+        work, key = self._work[attempt], self._upload_keys[attempt]
+        later = [self._upload_keys[each] for each in student.attempts if each.arrival > attempt.arrival]
+        statuses = dict(self._records[student].statuses) if student.status else {}
+        is_of_other_work = any(student.status == statuses.get(self._work[each]) for each in student.attempts)
+        is_latest = not later and work in self._info.roster_work.get(student.person.key, [work])
         return HandIn(
             self._policy,
             student,
             attempt,
-            work="" if work in later else work,  # The time of the same files, handed in again, is not this one's.
+            work="" if key in later else key,  # The time of the same files, handed in again, is not this one's.
             team=self._team(student, attempt),
             due=self._due_dates(student, attempt),
-            is_in_worksheet=not later and work in self._info.roster_work.get(student.person.key, [work]),
+            is_in_worksheet=work in statuses or (is_latest and not is_of_other_work),
             needs_time=self.first_dated_arrival is not None and attempt.arrival >= self.first_dated_arrival,
+            stored_status=statuses.get(work),
         )
 
     def _assess(self, candidate: Candidate, balance: Days, ignore_closing: bool) -> Candidate:
@@ -205,9 +215,11 @@ class CandidateFinder:
         surely_open = max((each.number for each in chain if each.assessment.is_closed is False), default=0)
         closed = [each for each in chain[surely_open:] if each.assessment.is_closed]
         maybe_open = closed[0].number - 1 if closed else len(chain)
-        if not maybe_open:
+        # That it was given after a closed one does not show that it was handed in later.
+        unordered = [each for each in chain[maybe_open:] if each.assessment.is_closed is None and not each.is_numbered]
+        if not maybe_open and not unordered:
             return closed[-1:]
-        outcomes = [policy.counted(chain[:count]) for count in range(surely_open, maybe_open + 1)]
+        outcomes = [policy.counted(chain[:count]) for count in range(surely_open, maybe_open + 1)] + [unordered]
         selected = list({each.number: each for outcome in outcomes for each in outcome}.values())
         if policy.counts == "last" and len(selected) > 1:  # It is not known which of them counts.
             selected = [each._replace(hold_reason=selected[-1].hold_reason) for each in selected]

@@ -73,6 +73,11 @@ class ClassStore:
         """Return the settings of the last run that came to its end; None if there was none."""
         return read_records(self._database, Table.CLASSES, self._assignment, StoredClass).get("")
 
+    def read_credits(self) -> dict[str, tuple[str, ...]]:
+        """Return the ids of the submissions that are credited to each student."""
+        credits = read_records(self._database, Table.CREDITS, self._assignment, _Credit)
+        return {key: credit.submissions for key, credit in credits.items()}
+
     def is_unfinished(self) -> bool:
         """Return whether a run has changed the submissions, and is still going on or was stopped."""
         stored = self.read_class()

@@ -174,17 +174,18 @@ class Exceptions:
         return change._replace(kind=Kind.DATE, date=parser.parse(written))
 
     def _early_date_warnings(self) -> list[str]:
-        """Warn of each student's own date that is before the one that they would have without it."""
+        """Warn of each date that is before the one that a student or a section would have without it."""
         members = {member.course_id: member for member in self._members}
         warnings = []
         for change in self._changes:
-            if change.student and change.date:
+            if change.date:
                 policy = self._policies[change.assignment]
-                changes = self._changes_for(members[change.student], change.assignment)
+                changes = self._changes_for(members[change.student], change.assignment) if change.student else []
                 usual = _combine([each for each in changes if each is not change], policy).due or policy.due
                 if usual and policy.to_utc(change.date) < policy.to_utc(usual):
+                    who = change.student or f"section {self._sections[change.section]}"
                     warnings.append(
-                        f"{change.where} gives {change.student} less time for `{change.assignment}`: "
+                        f"{change.where} gives {who} less time for `{change.assignment}`: "
                         f"without that row it would be due at {format_time(policy.to_local(usual))}."
                     )
         return warnings

@@ -9,6 +9,7 @@ from grader.gradebook.book import StudentRecord, SubmissionTimes
 from grader.gradebook.course_rules import StudentExceptions
 from grader.gradebook.penalties import DueDates
 from grader.model.attempts import Attempt, EarlierAttempt
+from grader.model.people import WorksheetStatus
 from grader.model.policy import Policy
 from grader.model.students import Student
 from grader.model.time_ranges import SECOND, DelayRange, TimeRange
@@ -16,6 +17,11 @@ from grader.platforms import moodle_status
 from grader.platforms.moodle_status import ParsedStatus
 
 TIMES_SHEET = "--times, a sheet with the columns student and submitted"
+
+
+def upload_key(attempt: Attempt, work: str) -> str:
+    """Return what ties a time to an attempt: the digest of its files, with the platform's number for the upload."""
+    return f"{work}-{attempt.serial}" if attempt.serial else work
 
 
 def due_dates(
@@ -31,7 +37,7 @@ def due_dates(
     """
     regular = attempt.early_due or policy.due
     in_course = [terms.get(each.person.key, StudentExceptions()).due or regular for each in team]
-    statuses = {each: moodle_status.parse_status(each.member, policy) for each in team}
+    statuses = {each: moodle_status.parse_status(each.status, policy) for each in team}
     in_moodle = {each: status.extension for each, status in statuses.items() if status}
     extensions = [attempt.due, *in_moodle.values(), *(record.due for record in team.values())]
     return DueDates(
@@ -47,16 +53,29 @@ class HandIn:
     policy: Policy
     student: Student
     attempt: Attempt
-    work: str  # the digest that ties an entry of --times to it
+    work: str  # the `upload_key` that ties an entry of --times to it
     team: Mapping[Student, StudentRecord]  # everybody who shares the attempt
     due: DueDates
     is_in_worksheet: bool  # A status on the roster is about this work, and not about what came before or after it.
     needs_time: bool  # Times are known in this class, so one that is missing holds the total.
+    stored_status: WorksheetStatus | None = None  # from the worksheet that was about this work
     time_in_history: datetime | None = None  # as the history of a later attempt has it
 
     @cached_property
     def status(self) -> ParsedStatus | None:
-        return moodle_status.parse_status(self.student.member, self.policy)
+        """What the worksheet says of this work. An earlier one counted its delay from the due date of that time."""
+        status = moodle_status.parse_status(self.stored_status or self.student.status, self.policy)
+        start = (status.extension or self.policy.due) if status else None
+        is_earlier = self.stored_status not in (None, self.student.status)
+        if status and start and is_earlier and isinstance(status.submitted, DelayRange):
+            return status._replace(submitted=status.submitted.after(self.policy.to_utc(start)))
+        return status
+
+    @property
+    def sort_time(self) -> datetime | None:
+        """The time by which it is ordered among the student's attempts, in UTC: a worksheet's minute is enough."""
+        modified = moodle_status.parse_time(self.stored_status.modified, self.policy) if self.stored_status else None
+        return self.time or (modified and self.policy.to_utc(modified))
 
     @property
     def history(self) -> tuple[EarlierAttempt, ...]:
@@ -140,7 +159,7 @@ def first_dated_arrival(records: Mapping[Student, StudentRecord], work: Mapping[
         dated = {each for entry in record.all_times for each in entry.work}
         # Their work was replaced after its time was given, so what they have now stands for it.
         is_stale = bool(dated) and dated.isdisjoint(work.get(attempt) for attempt in student.attempts)
-        if student.member and student.member.status:
+        if student.status:
             arrivals.append(0)
         for attempt in student.attempts:
             if attempt.time or attempt.late is not None or is_stale or work.get(attempt) in dated:
@@ -151,4 +170,4 @@ def first_dated_arrival(records: Mapping[Student, StudentRecord], work: Mapping[
 def platform_reports_lateness(students: Collection[Student]) -> bool:
     """Return whether the platform flags late work by its own due date, as Canvas and Moodle do."""
     has_flags = any(attempt.late is not None for student in students for attempt in student.attempts)
-    return has_flags or any(student.member and student.member.status for student in students)
+    return has_flags or any(student.status for student in students)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from grader.gradebook.book import Gradebook, StudentRecord, SubmissionTimes
+from grader.gradebook.lateness import upload_key
 from grader.model.attempts import Attempt, sort_attempts
 from grader.model.errors import AuthorError, Problem
 from grader.model.grouping import group_pairs
@@ -41,6 +42,7 @@ def enter(
     each other or the download.
     """
     by_key = {student.person.key: student for student in students}
+    work = {attempt: upload_key(attempt, digest) for attempt, digest in work.items()}
     given: dict[str, list[SubmissionTimes]] = {}
     problems = []
     lines = []
@@ -124,6 +126,11 @@ class _TimeMatcher:
             return (
                 f"`{key}` has the time {format_time(first)} for these same files. If they sent them again, remove "
                 "this row. To correct the time, give the sheet without the download, with a row for each attempt."
+            )
+        if len(times) == len(self._by_download(self.student.attempts)) and not self._pair_with_downloads(times):
+            return (
+                f"The earlier work of `{key}` has a time that is not among these rows. Add a row with that time. "
+                "If it was wrong, give `none` first."
             )
         return ""
 

@@ -1,5 +1,6 @@
 """Compares a course's roster with its earlier ones: who has dropped, and who has a new id or name."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -38,13 +39,21 @@ def _find_successors(listed: Sequence[RosterEntry], known: Mapping[str, RosterEn
     for key in known.keys() - successors.keys():
         old = known[key]
         # An id that several had, like `n/a`, names none of them.
-        matches = {new for each in _comparable_ids(old) if len(known_by_id[each]) == 1 for new in by_id.get(each, ())}
+        ids = [each for each in _comparable_ids(old) if len(known_by_id[each]) == 1]
+        matches = {new for each in ids for new in by_id.get(each, ()) if _identifies(each, old, new)}
         if not matches and not old.is_dropped:
             namesakes = {new for each in name_keys(old.person.name) for new in by_name.get(each, ())}
             matches = {new for new in namesakes if not (_has_id(old) and _has_id(new))}  # Else they may be two people.
         if len(matches) == 1:
             successors[key] = matches.pop()
     return dict(sorted(successors.items()))
+
+
+def _identifies(shared_id: str, old: RosterEntry, new: RosterEntry) -> bool:
+    """Return whether an id that two rows share makes them one person. A word like `TBD` needs the same name too."""
+    if shared_id == normalize_id(old.course_id) or re.search(r"[1-9@]", shared_id):
+        return True
+    return not name_keys(old.person.name).isdisjoint(name_keys(new.person.name))
 
 
 def _comparable_ids(member: RosterEntry) -> set[str]:

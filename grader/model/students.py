@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from grader.model.attempts import Attempt
-from grader.model.people import Person, RosterEntry
+from grader.model.people import Person, RosterEntry, WorksheetStatus
 
 
 @dataclass(eq=False)
@@ -24,6 +24,11 @@ class Student:
     @property
     def is_dropped(self) -> bool:
         return self.member is not None and self.member.is_dropped
+
+    @property
+    def status(self) -> WorksheetStatus | None:
+        """What the class's Moodle worksheet says of them, if there is one."""
+        return self.member.status if self.member else None
 
     @property
     def sort_key(self) -> tuple[str, str]:

@@ -10,6 +10,7 @@ from fractions import Fraction
 from grader.model.normalization import normalize_heading, normalize_id, normalize_text
 from grader.model.people import Person
 from grader.model.scheme import Scheme
+from grader.model.text import list_names
 from grader.platforms import grade_sheets, term_sheets
 from grader.platforms.grade_sheets import TermColumn, TermGrades, Upload, UploadGrade
 from grader.platforms.term_sheets import TERM_SHEET, TOTAL_ID
@@ -215,9 +216,17 @@ def _exported_term_sheet(
     by_row = {each.member.row: each for each in grades if each.member}
     for index, each in sorted(by_row.items()):
         row = identifying.cells(index)
+        words = {name: grade_sheets.word_in(sheet.rows[index], position) for name, position in existing.items()}
+        disputed = [name for name, word in words.items() if word.upper() == _EXCUSED and name not in each.excused]
+        if disputed:
+            warnings.append(
+                f"Canvas excuses {each.key} from {list_names(disputed)}, but their total counts that, so the upload "
+                "has no total for them. Add the exception `excused`, or remove `EX` in Canvas."
+            )
         for column in columns:
-            cell = term_sheets.grade_cell(each, column, _EXCUSED).replace(".", mark)
-            word = grade_sheets.word_in(sheet.rows[index], existing[column.id]) if column.id in existing else ""
+            is_disputed = disputed and column.id == term_sheets.TOTAL_ID
+            cell = "" if is_disputed else term_sheets.grade_cell(each, column, _EXCUSED).replace(".", mark)
+            word = words.get(column.id, "")
             if word and word.upper() != cell:
                 warnings.append(f"The cell of {each.key} in {column.id} says `{word}`, so it was left alone.")
                 cell = escape_formula(word)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from grader.model.normalization import normalize_text
-from grader.model.people import RosterEntry
+from grader.model.people import WorksheetStatus
 from grader.model.policy import Policy
 from grader.model.time_ranges import SECOND, DelayRange, TimeRange
 from grader.sheets.dates import DateParser
@@ -31,17 +31,17 @@ class ParsedStatus(NamedTuple):
     extension: datetime | None = None  # granted in Moodle
 
 
-def parse_status(member: RosterEntry | None, policy: Policy) -> ParsedStatus | None:
-    """Work out when a student submitted, as a range of times or of delays; None unless their row has a Moodle status.
+def parse_status(status: WorksheetStatus | None, policy: Policy) -> ParsedStatus | None:
+    """Work out when a student submitted, as a range of times or of delays; None if there is no status.
 
     Moodle counts a delay from its own due date, which is taken to be `due`, or from an extension given there.
     """
-    if not member or not (status := member.status):
+    if not status:
         return None
     text = normalize_text(status.text)
     remarks = ("a draft, never submitted",) if text.startswith(_DRAFT) else ()
     found = _EXTENSION.search(text)
-    extension = _parse_time(found["date"], policy) if found else None
+    extension = parse_time(found["date"], policy) if found else None
     if text.startswith("no submission"):
         explanation = "the worksheet says `No submission`, so it is older than the work"
         return ParsedStatus(TimeRange(explanation=explanation), extension=extension)
@@ -53,7 +53,7 @@ def parse_status(member: RosterEntry | None, policy: Policy) -> ParsedStatus | N
         explanation = "the worksheet's status has a delay or a date that cannot be read (one in English can)"
         return ParsedStatus(TimeRange(explanation=explanation), remarks, extension)
 
-    modified = _parse_time(status.modified, policy) if policy.due else None
+    modified = parse_time(status.modified, policy) if policy.due else None
     if not late:
         explanation = "the worksheet does not call the work late, but its last change is after `due`"
         submitted = TimeRange(None, modified, explanation) if modified else DelayRange(None, timedelta(), explanation)
@@ -84,7 +84,7 @@ def _parse_delay(text: str) -> tuple[timedelta, timedelta]:
     return stated, stated + precision - SECOND
 
 
-def _parse_time(text: str, policy: Policy) -> datetime | None:
+def parse_time(text: str, policy: Policy) -> datetime | None:
     """Parse a worksheet's time, or return None. The downloader's time zone is taken to be the course's."""
     with suppress(ValueError):
         return DateParser(policy if policy.zone else policy._replace(timezone="UTC")).parse(text, needs_time=True)

@@ -205,6 +205,11 @@ def test_an_own_date_that_gives_less_time_gets_a_warning(read):
     assert "exceptions.csv:3 gives ann less time for `hw1`" in warning
 
 
+def test_a_sections_date_that_gives_less_time_gets_a_warning(read):
+    [warning] = read("section:001,hw1,2027-02-27 22:00,").warnings
+    assert "exceptions.csv:2 gives section 001 less time for `hw1`" in warning
+
+
 def test_extra_attempts_without_a_limit_get_a_warning(read):
     [warning] = read("ann,hw2,attempts=+1,").warnings
     assert "exceptions.csv:2 has no effect" in warning

@@ -201,10 +201,11 @@ def test_an_attempt_without_a_time_leaves_the_others_in_the_order_of_theirs():
     assert rows_of_ann(hw1)[0].total == 4
 
 
-def test_an_attempt_without_a_time_is_closed_if_an_earlier_one_is():
+@pytest.mark.parametrize(("serial", "state"), [(502, "closed"), (0, "held")])
+def test_an_attempt_without_a_time_follows_a_closed_one_only_by_the_platforms_number(serial, state):
     hw1 = handed_in("03-09 20:00", closes=DAY)
-    hw1.hand_in(["ann"], arrival=1)
-    assert rows_of_ann(hw1)[0].state == "closed"
+    hw1.hand_in(["ann"], arrival=1, serial=serial)
+    assert rows_of_ann(hw1)[0].state == state
 
 
 @pytest.mark.parametrize(("now", "total"), [("03-03 22:00", None), ("03-03 22:00:01", 0)])

@@ -209,6 +209,28 @@ def test_an_attempt_that_came_in_time_is_not_forgotten_after_another_download():
     assert hw1.totals == {"ann": 6}
 
 
+def test_work_without_a_time_is_not_taken_for_closed_because_it_was_given_after_closed_work():
+    hw1 = Downloads(closes=2 * DAY)
+    hw1.give_times(hw1.download(ann=6), ann=THREE_LATE)
+    hw1.download(ann=10)
+    assert hw1.totals == {"ann": "held"}
+
+
+def test_rows_that_may_correct_a_time_or_add_an_attempt_are_refused():
+    hw1, _, second = resubmitted(attempts=2)
+    with pytest.raises(AuthorError, match="has a time that is not among these rows"):
+        hw1.give_times([second], ann=[ONE_LATE, THREE_LATE])
+
+
+def test_each_numbered_upload_of_the_same_files_has_its_own_time():
+    hw1 = Downloads(closes=2 * DAY)
+    for number, time in enumerate([ONE_LATE, THREE_LATE]):
+        attempt = hw1.hand_in(["ann"], 10, arrival=number, serial=501 + number)
+        hw1.graded[attempt] = hw1.graded[attempt]._replace(work="the same")
+        hw1.give_times([attempt], ann=time)
+    assert hw1.totals == {"ann": 9}
+
+
 def test_a_contradiction_stores_nobodys_time():
     hw1 = Downloads()
     with pytest.raises(AuthorError, match=r"times\.csv:4: `bo` has both a time and `none`"):

@@ -104,6 +104,12 @@ def test_a_dropped_student_keeps_their_id_once_the_platform_has_forgotten_them(i
     assert taken.join(sheet(WITHOUT_ANN)).work == {"aa101": ["a"]}
 
 
+@pytest.mark.parametrize("placeholder", ["TBD", "n/a", "0"])
+def test_a_placeholder_does_not_give_a_newcomer_the_work_of_a_student_who_dropped(intake, placeholder):
+    taken = intake(f"id,name,email\naa101,Ann Ash,{placeholder}\n").receive(folder(aa101="a"))
+    assert taken.set_roster(f"id,name,email\ngg107,Gil Gray,{placeholder}\n").work == {"aa101": ["a"]}
+
+
 def test_a_student_who_comes_back_has_their_record(intake):
     taken = intake().receive(folder(aa101="a"))
     taken.book.students["aa101"].due = EXTENSION

@@ -66,8 +66,14 @@ def test_canvas_keeps_semicolons_and_decimal_commas():
 def test_a_word_in_canvas_is_left_alone():
     made = upload(Canvas(), GRADEBOOK.replace("2.00,,", "EX,,").replace("A,,4", "A,EX,4"))
     assert [row[3] for row in rows(made)[2:]] == ["EX", "EX", "1"]
-    assert made.warnings[1:] == ("The cell of leeann_11 in hw1 says `EX`, so it was left alone.",)
+    assert made.warnings[2:] == ("The cell of leeann_11 in hw1 says `EX`, so it was left alone.",)
     assert made.grade_count == 8
+
+
+def test_a_total_that_counts_what_canvas_excuses_is_not_uploaded():
+    made = upload(Canvas(), GRADEBOOK.replace("2.00,,", "EX,,"))
+    assert rows(made)[2][-1] == ""
+    assert "Canvas excuses leeann_11 from hw1" in made.warnings[1]
 
 
 def test_another_maximum_in_canvas_gets_a_warning_with_the_assignment():
