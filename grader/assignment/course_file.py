@@ -8,7 +8,19 @@ from grader.assignment.settings_file import read_fields, report_misnamed_files
 from grader.model.course import COURSE_FILE
 from grader.parsing.nodes import Node, Problems
 
-COURSE_KEYS = ("format", "title", "timezone", "roster", "staff", "exceptions", "late", "reveal", "categories", "url")
+COURSE_KEYS = (
+    "format",
+    "title",
+    "timezone",
+    "roster",
+    "staff",
+    "exceptions",
+    "late",
+    "reveal",
+    "categories",
+    "url",
+    "sso_header",
+)
 
 
 def read_course_fields(course: Path, problems: Problems) -> dict[str, Node]:

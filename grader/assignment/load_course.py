@@ -32,11 +32,11 @@ def load_course(folder: Path) -> Course:
     fields = read_course_fields(folder, problems)
     defaults = parse_defaults(fields, problems)
     assignments = assignments_in(folder)
-    policies = _read_policies(assignments, defaults, problems)
+    policies, titles = _read_assignments(assignments, defaults, problems)
     for each in (folder / "testcases").glob("*/"):
         report_misnamed_files(each, ["assignment.yaml"], problems)
 
-    title = folder.resolve().name
+    title, url, sso_header = folder.resolve().name, "", ""
     sheets: dict[str, Path] = {}
     categories: tuple[Category, ...] = ()
     for key, node in fields.items():
@@ -49,7 +49,9 @@ def load_course(folder: Path) -> Course:
                 case "categories":
                     categories = parse_categories(node, list(assignments), problems)
                 case "url":
-                    _validate_url(node)
+                    url = _parse_url(node)
+                case "sso_header":
+                    sso_header = _parse_header_name(node)
     if "roster" not in fields:
         problems.refuse(fields, ["exceptions"], "needs a `roster`, which says who the students are")
     _check_column_names(assignments, fields.get("categories"), problems)
@@ -64,18 +66,26 @@ def load_course(folder: Path) -> Course:
         free_days=defaults.policy.free_days,
         categories=categories,
         warnings=tuple(sorted(set(problems.warnings))),
+        titles=titles,
+        staff=sheets.get("staff"),
+        url=url,
+        sso_header=sso_header,
     )
 
 
-def _read_policies(assignments: Mapping[str, Path], defaults: Defaults, problems: Problems) -> dict[str, Policy]:
-    """Return each assignment's policy by id. Its warnings are left to `load`, so that they are shown once."""
+def _read_assignments(
+    assignments: Mapping[str, Path], defaults: Defaults, problems: Problems
+) -> tuple[dict[str, Policy], dict[str, str]]:
+    """Return each assignment's policy and title by id. Its warnings are left to `load`, so that they are shown once."""
     found = Problems()
-    policies = {}
+    policies, titles = {}, {}
     for name, folder in assignments.items():
         with found.collect():
-            policies[name] = parse_policy(read_settings(folder, found), defaults, found)
+            fields = read_settings(folder, found)
+            policies[name] = parse_policy(fields, defaults, found)
+            titles[name] = fields["title"].word() if "title" in fields else name
     problems.extend(found)
-    return policies
+    return policies, titles
 
 
 def _parse_sheet(node: Node, folder: Path) -> Path:
@@ -87,8 +97,8 @@ def _parse_sheet(node: Node, folder: Path) -> Path:
     return folder / name
 
 
-def _validate_url(node: Node) -> None:
-    """Raise `YamlError` unless this is an http or https address that a path can be added to."""
+def _parse_url(node: Node) -> str:
+    """Parse an http or https address that a path can be added to."""
     text = node.word()
     wanted = "an address like https://cs101.example.edu"
     try:
@@ -98,6 +108,13 @@ def _validate_url(node: Node) -> None:
         raise node.mismatch(wanted) from None
     if parts.scheme not in ("http", "https") or not has_host or "@" in parts.netloc or re.search(r"[\s?#]", text):
         raise node.mismatch(wanted)
+    return text.rstrip("/")
+
+
+def _parse_header_name(node: Node) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", node.word()):
+        raise node.mismatch("the name of an HTTP header, like X-Remote-User")
+    return node.word()
 
 
 def _check_column_names(assignments: Mapping[str, Path], categories: Node | None, problems: Problems) -> None:

@@ -44,7 +44,7 @@ def list_inherited(fields: dict[str, Node], defaults: Defaults | None, policy: P
     unused = set(_flatten(fields))
     if not policy.free_days:
         unused.add("free_days")
-    if "due" not in fields and not policy.has_late_rules:
+    if fields.keys().isdisjoint(["due", "opens"]) and not policy.has_late_rules:
         unused.add("timezone")
     given = defaults.given if defaults else {}
     return {key: "".join(str(node.value).split()) for key, node in given.items() if key not in unused}
@@ -54,9 +54,11 @@ def parse_policy(fields: dict[str, Node], defaults: Defaults | None, problems: P
     """Parse an assignment's policy, on top of its course's `defaults`. Errors go into `problems`."""
     policy = _parse_inherited_keys(fields, defaults, problems)
     with problems.collect():
-        given = problems.fields(fields["attempts"], ("most", "counts")) if "attempts" in fields else {}
+        given = problems.fields(fields["attempts"], ("most", "counts", "per_day")) if "attempts" in fields else {}
         if "most" in given:
             policy = policy._replace(attempts=values.parse_int(given["most"], minimum=1))
+        if "per_day" in given:
+            policy = policy._replace(per_day=values.parse_int(given["per_day"], minimum=1))
         if counts := given.get("counts"):
             policy = policy._replace(counts=_parse_choice(counts, COUNTS))
     with problems.collect():
@@ -64,13 +66,30 @@ def parse_policy(fields: dict[str, Node], defaults: Defaults | None, problems: P
             policy = policy._replace(hidden_results=_parse_choice(fields["hidden_results"], VISIBILITIES))
     with problems.collect():
         if "due" in fields:
-            policy = policy._replace(due=_parse_due(fields["due"], policy, problems))
-        elif "late" not in fields and not policy.has_late_rules:
+            policy = policy._replace(due=_parse_date(fields["due"], "due", policy, problems))
+        elif fields.keys().isdisjoint(["late", "opens"]) and not policy.has_late_rules:
             problems.warn_ignored_keys(fields, ["timezone"], "there is no `due` and no `late`")
+    policy = _parse_site_keys(fields, policy, problems)
     if not policy.has_penalty:
         if policy.free_days:
             problems.warn_ignored_keys(peek_fields(fields.get("late")), ["free_days"], "being late costs nothing")
         policy = policy._replace(free_days=0)
+    return policy
+
+
+def _parse_site_keys(fields: dict[str, Node], policy: Policy, problems: Problems) -> Policy:
+    """Return `policy` with `opens` and `partners`, which only the course's site applies."""
+    with problems.collect():
+        if "partners" in fields:
+            policy = policy._replace(partners=values.parse_bool(fields["partners"]))
+    with problems.collect():
+        if "opens" in fields:
+            opens = _parse_date(fields["opens"], "opens", policy, problems)
+            if policy.due and opens >= policy.due:
+                raise fields["opens"].error("`opens` must be before `due`.")
+            return policy._replace(opens=opens)
+        reason = "only the course's site applies it, and that needs `opens`"
+        problems.warn_ignored_keys({**fields, **peek_fields(fields.get("attempts"))}, ["partners", "per_day"], reason)
     return policy
 
 
@@ -174,14 +193,17 @@ def _parse_zone_name(node: Node) -> str:
     return node.word()
 
 
-def _parse_due(node: Node, policy: Policy, problems: Problems) -> datetime:
-    """Parse `due`, which needs an offset or a `timezone`. Return it with a fixed offset, as JSON stores no zone."""
+def _parse_date(node: Node, key: str, policy: Policy, problems: Problems) -> datetime:
+    """Parse `due` or `opens`, which need an offset or a `timezone`. Return a fixed offset, as JSON stores no zone.
+
+    A day without a time is refused for `due`, where it could mean either end of that day.
+    """
     wanted = "a date and time, like 2027-03-01 22:00"
     if not policy.timezone:
         wanted = "a date and time with its offset, like 2027-03-01T22:00:00-05:00, or with a `timezone` beside it"
     with suppress(ValueError):
-        date.fromisoformat(node.word())
-        raise node.mismatch(wanted)  # It could mean either end of that day.
+        if date.fromisoformat(node.word()) and key == "due":
+            raise node.mismatch(wanted)
     try:
         written = datetime.fromisoformat(node.word())
     except ValueError:
@@ -195,7 +217,9 @@ def _parse_due(node: Node, policy: Policy, problems: Problems) -> datetime:
 
     local = policy.to_utc(written).astimezone(policy.zone)
     if written.utcoffset() and written.utcoffset() != local.utcoffset():
-        text = f"`due` is {local:%Y-%m-%d %H:%M} in {policy.timezone}. If you mean {written:%H:%M}, remove its offset."
+        text = (
+            f"`{key}` is {local:%Y-%m-%d %H:%M} in {policy.timezone}. If you mean {written:%H:%M}, remove its offset."
+        )
         problems.warn(node.where, text)
     return local.astimezone(timezone(local.utcoffset() or timedelta()))
 

@@ -14,7 +14,6 @@ from pathlib import Path, PurePosixPath
 from grader.assignment.course_file import course_keys
 from grader.authoring.inheritance import with_inherited
 from grader.authoring.setup_script import Requirements, render_script
-from grader.engine import Plan
 from grader.engine.batch.runner import course_files
 from grader.groups.kind import LoadedAssignment
 from grader.hosted.job import BundleSettings
@@ -22,13 +21,12 @@ from grader.languages import language_of
 from grader.languages.packages import package_paths
 from grader.languages.registry import ENTRY_POINT_GROUP, language_plugins
 from grader.model.assignment import Assignment
-from grader.model.errors import AuthorError, Problem, UsageError
+from grader.model.errors import UsageError
 from grader.model.policy import Policy
 from grader.model.text import decode
 from grader.storage.digests import grader_files
 from grader.storage.files import atomic_write
 from grader.storage.folders import read_course_files
-from grader.visibility.results import VISIBLE
 
 _DEFAULT_SECONDS = {"gradescope": 600, "autolab": 180}  # what each platform gives a new autograder
 _MIN_SECONDS = 10
@@ -101,6 +99,8 @@ def policy_warnings(target: str, policy: Policy, course: Path | None = None) -> 
         warnings = list(_gradescope_warnings(policy))
     else:
         return []
+    if policy.per_day:
+        warnings.append("Only the course's own site applies `per_day`, so a bundle ignores it.")
     if course and "exceptions" in course_keys(course):
         warnings.append(
             f"A bundle does not know the course's `exceptions`. Give extensions in {target.title()} too; "
@@ -129,15 +129,6 @@ def _gradescope_warnings(policy: Policy) -> Iterator[str]:
         )
     if policy.reveal != "none" and policy.hidden_results == "hidden":
         yield "`reveal` has no effect on Gradescope, as the results of hidden cases are never shown there."
-
-
-def check_held_back(plan: Plan) -> None:
-    """Raise `AuthorError` if the score of public cases would tell the results that Gradescope holds back."""
-    mixed = [group for group in plan.groups if not group.hidden and plan.cases_of(group)[-1].group.hidden]
-    text = "With `all_or_nothing`, the public score shows how the hidden tests went. Give those their own group."
-    problems = [Problem(group.where, text) for group in mixed if group.all_or_nothing]
-    if problems and plan.assignment.policy.hidden_results != VISIBLE:
-        raise AuthorError(problems)
 
 
 def _language_plugins(assignment: Assignment) -> dict[str, bytes]:

@@ -8,7 +8,7 @@ from collections import Counter
 
 import click
 
-from grader.cli import assignments, authoring, classes, course, doctor, grade
+from grader.cli import assignments, authoring, classes, course, doctor, grade, site
 from grader.cli.console import ExitStatus, echo_error, use_ascii_fallbacks
 from grader.model.errors import AuthorError, GraderError, UsageError
 from grader.model.text import pluralize
@@ -43,6 +43,7 @@ class StrictGroup(click.Group):
     commands=[
         *(grade.grade, grade.check, classes.class_, classes.review, doctor.doctor),
         *(course.release, course.term, course.backup),
+        *(site.serve, site.invite, site.submit),
         *(assignments.list_, assignments.play, authoring.new, authoring.verify, authoring.export),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -148,6 +148,7 @@ def export(
     from grader import assignment as assignments
     from grader import engine
     from grader.authoring import platforms, setup_script
+    from grader.engine.plan import check_held_back
     from grader.hosted.job import BundleSettings
 
     folder = assignments.find(assignment)
@@ -179,7 +180,7 @@ def export(
     for warning in plan.warnings:
         warn(warning)
     if target == "gradescope":
-        platforms.check_held_back(plan)
+        check_held_back(plan)
     needed = setup_script.requirements(loaded, language, any_version)
     settings = BundleSettings(
         assignment=loaded.id,

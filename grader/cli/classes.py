@@ -15,13 +15,18 @@ from grader.model.errors import UsageError
 from grader.model.text import one_line
 
 _PATH = click.Path(path_type=Path)
+jobs_option = click.option("--jobs", type=click.IntRange(min=1), help="Parallel workers; one for each core by default.")
+cluster_option = click.option("--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
+unencrypted_option = click.option(
+    "--allow-unencrypted", is_flag=True, help="Accept a --cluster on another machine without tls://."
+)
 
 
 @click.command("class", epilog="Example: grader class hw7 submissions.zip --roster gradebook.csv")
 @click.argument("assignment")
 @click.argument("submissions", type=_PATH, required=False)
 @click.option("--out", type=_PATH, help="The folder for results; out/ID by default. A second run resumes the first.")
-@click.option("--jobs", type=click.IntRange(min=1), help="Parallel workers; one for each core by default.")
+@jobs_option
 @click.option(
     "--roster", type=_PATH, metavar="SHEET", help="The class list, or your Canvas or Moodle sheet to fill in."
 )
@@ -40,8 +45,8 @@ _PATH = click.Path(path_type=Path)
 @click.option(
     "--upload", type=click.Choice(["total", "automatic"]), default="total", help="What goes into that column."
 )
-@click.option("--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
-@click.option("--allow-unencrypted", is_flag=True, help="Accept a --cluster on another machine without tls://.")
+@cluster_option
+@unencrypted_option
 @click.option("--fresh", is_flag=True, help="Run every case, whatever earlier runs have cached. Marks stay.")
 @isolation_option
 def class_(assignment: str, **options: Any) -> ExitStatus:
@@ -97,6 +102,7 @@ def review(out: Path, port: int | None, no_open: bool) -> ExitStatus:
     import webbrowser
 
     from grader.gradebook import privacy
+    from grader.web.api import MarkingApi
     from grader.web.ports import earlier_ports, listen
     from grader.web.publisher import Publisher
     from grader.web.server import MarkingServer
@@ -110,8 +116,8 @@ def review(out: Path, port: int | None, no_open: bool) -> ExitStatus:
     for warning in privacy.restrict_permissions(out):
         warn(warning)
     earlier = earlier_ports(out)
-    with listen(out, port) as listener, closing(Publisher(out)) as publisher:
-        server = MarkingServer(service, publisher)
+    with listen(out, port) as listener, closing(MarkingApi(service, publisher := Publisher(out))) as api:
+        server = MarkingServer(api)
         chosen = listener.getsockname()[1]
         if earlier and chosen not in earlier:
             echo_error(

@@ -27,13 +27,9 @@ def release(assignment: Path, reveal: str | None, out: Path | None) -> ExitStatu
 @click.command(epilog="Example: grader term")
 def term() -> ExitStatus:
     """Write the grades and totals of the course in this folder."""
-    from grader import assignment as assignments
     from grader.course.term import report_term
 
-    course = assignments.find_course(Path())
-    if course is None:
-        raise UsageError("There is no course.yaml beside a testcases folder here. `grader new --course` makes one.")
-    return _report(*report_term(course))
+    return _report(*report_term(current_course()))
 
 
 @click.command(epilog="Example: grader backup ../backups/week-3.zip")
@@ -44,6 +40,16 @@ def backup(target: Path, out: Path | None) -> ExitStatus:
     from grader.course.backup import back_up
 
     return _report(back_up(target, out), warnings=())
+
+
+def current_course() -> Path:
+    """Return the folder of the course that the working folder lies in. Raise UsageError if there is none."""
+    from grader import assignment as assignments
+
+    course = assignments.find_course(Path())
+    if course is None:
+        raise UsageError("There is no course.yaml beside a testcases folder here. `grader new --course` makes one.")
+    return course
 
 
 def _report(lines: Iterable[str], warnings: Iterable[str]) -> ExitStatus:

@@ -8,7 +8,7 @@ from grader.storage.folders import is_clutter, list_files
 
 _SETTINGS = "assignment.yaml"
 # These change no result, and are read anew by each command.
-_POLICY_KEYS = ("timezone", "due", "late", "attempts", "reveal", "hidden_results")
+_POLICY_KEYS = ("timezone", "opens", "due", "late", "attempts", "partners", "reveal", "hidden_results")
 
 
 def assignment_digest(folder: Path) -> str:

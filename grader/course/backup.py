@@ -56,8 +56,8 @@ def _is_of_course(out: Path, course: Path) -> bool:
 
 def _name_sheets(course: Course) -> dict[str, Path]:
     """Return course.yaml and the sheets by their names in the zip file. One from outside the course goes in `out`."""
-    paths = {"course": course.folder / COURSE_FILE, "roster": course.roster, "exceptions": course.exceptions}
-    return {_name_in(course.folder, path) or f"{OUT}/{role}-{path.name}": path for role, path in paths.items() if path}
+    paths = {"course": course.folder / COURSE_FILE, **course.sheets}
+    return {_name_in(course.folder, path) or f"{OUT}/{role}-{path.name}": path for role, path in paths.items()}
 
 
 def _write_zip(target: Path, top: Path, database: Database, sheets: Mapping[str, Path]) -> None:

@@ -1,6 +1,6 @@
 """The first half of `grader class`: finding out who has handed in what, before anything is stored."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -10,11 +10,13 @@ from grader.course import receiving, roster_source
 from grader.course.enrolment import ClassRoster
 from grader.course.receiving import Received
 from grader.course.records import CourseRecords
+from grader.course.site_work import SiteIntake
 from grader.exports.uploads import prepare_upload
 from grader.gradebook.class_results import ClassInfo
 from grader.gradebook.output_dir import OutputDir
+from grader.gradebook.site_records import Fix
 from grader.intake import downloads
-from grader.model.attempts import FOLDER, Download
+from grader.model.attempts import FOLDER, SITE, Download
 from grader.model.errors import GraderError, UsageError
 from grader.model.scheme import Scheme
 from grader.model.students import Student
@@ -49,6 +51,7 @@ class ClassIntake(NamedTuple):
     received: Received
     students: list[Student]
     warnings: list[str]
+    fixes: Mapping[str, Fix]  # by the id of the attempt
 
 
 def read_intake(
@@ -71,6 +74,8 @@ def read_intake(
         notify(roster.choice.notice)
 
     earlier = list(output.classes.read_submissions().values())
+    site = records.site_work(scheme.id).read(earlier) if records else SiteIntake(earlier)
+    earlier = site.submissions
     received = Received(earlier, [])
     if options.submissions:
         download = _read_download(options.submissions, options, output.out, roster, scratch)
@@ -84,15 +89,17 @@ def read_intake(
         raise UsageError(f"The gradebook has no submissions for {output.out}. Give a download, or a folder of them.")
 
     attempts = sorted((each.attempt for each in received.submissions), key=lambda attempt: attempt.arrival)
-    platform_name = next((each.platform for each in reversed(attempts) if each.platform != FOLDER), FOLDER)
-    info = ClassInfo(scheme, platform_name, options.column or roster.choice.column, options.upload)
+    names = [each.platform for each in reversed(attempts)]
+    platform_name = min(names, key=lambda name: (name == FOLDER, name == SITE), default=FOLDER)
+    column = options.column or roster.choice.column
+    info = ClassInfo(scheme, platform_name, column, options.upload, site_work=site.version)
     prepare_upload(info, roster.sheet, {})  # A wrong --column is reported before any grading.
     students = roster.enrol(attempts, scheme.policy, warnings)
     if not options.times:  # Those decide which work is the latest.
         warnings += _older_work_warnings(students, received)
     if options.withdraw:
         warnings += _lost_work_warnings(students, roster.enrol([each.attempt for each in earlier], scheme.policy, []))
-    return ClassIntake(info, roster, received, students, warnings)
+    return ClassIntake(info, roster, received, students, warnings, site.fixes)
 
 
 def _choose_roster(

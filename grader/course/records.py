@@ -10,6 +10,7 @@ from grader.course import roster_source, upgrade
 from grader.course.assignment_digest import assignment_digest
 from grader.course.enrolment import ClassRoster, enrol_in_book
 from grader.course.roster_source import RosterChoice
+from grader.course.site_work import SiteWork
 from grader.gradebook import book_store, class_store
 from grader.gradebook.class_results import ClassResults
 from grader.gradebook.class_store import ClassStore
@@ -22,7 +23,9 @@ from grader.gradebook.marks import EARLIER_ATTEMPT
 from grader.gradebook.output_dir import OutputDir, database_in
 from grader.gradebook.row_builder import RowBuilder
 from grader.gradebook.rows import GradeRow
+from grader.gradebook.site_records import Grant
 from grader.gradebook.tables import decode, read_records, replace_records
+from grader.intake.accounts import list_accounts
 from grader.intake.course_roster import CourseRoster
 from grader.model.course import Course
 from grader.model.grouping import group_pairs
@@ -37,7 +40,9 @@ FEW_RESULTS = 16  # to keep in memory, when a class is read once from start to e
 def check_sheets(course: Course) -> list[str]:
     """Return the warnings about a course's roster and exceptions. Raise AuthorError if they have errors."""
     records = CourseRecords(course)
-    return [*(records.roster.roster.warnings if records.roster else ()), *records.warnings]
+    warnings = [*(records.roster.roster.warnings if records.roster else ()), *records.warnings]
+    list_accounts(course.staff, records.roster.rows if records.roster else (), warnings)
+    return warnings
 
 
 class CourseRecords:
@@ -55,9 +60,9 @@ class CourseRecords:
         """Return the records of the course that has its course.yaml in `folder`."""
         return CourseRecords(assignments.load_course(folder))
 
-    def reload(self) -> None:
-        """Read course.yaml, the policies and the sheets again. Raise AuthorError, and keep the old, on an error."""
-        self._read_sheets(assignments.load_course(self.course.folder))
+    def reload(self, course: Course | None = None) -> None:
+        """Read the sheets again, and the `course` if none is given. On an error, raise it and keep the old."""
+        self._read_sheets(course or assignments.load_course(self.course.folder))
 
     def _read_sheets(self, course: Course) -> None:
         """Read the roster and the exceptions. Raise AuthorError if they have errors."""
@@ -65,16 +70,30 @@ class CourseRecords:
         if course.roster:
             known = read_records(self.database, Table.STUDENTS, COURSE, RosterEntry)
             roster = CourseRoster(course.roster, list(course.policies), known)
-            members = roster.roster.members
-            enrolment = digest({"": roster.roster.data}, [member.course_id for member in members])
-            if course.exceptions:
-                history = self.database.read_history(Table.STUDENTS, COURSE)
-                former = [decode(self.database, RosterEntry, text) for text in history]
-                exceptions = Exceptions(course.exceptions, members, course.policies, roster.find_student, former)
-                for scheme in filter(None, map(self._scheme, course.policies)):
-                    exceptions.check_totals(scheme.id, _highest_total(scheme))
+            enrolment = digest({"": roster.roster.data}, [member.course_id for member in roster.roster.members])
+            exceptions = self._read_exceptions(course, roster, read_records(self.database, Table.GRANTS, COURSE, Grant))
         self.course, self.roster, self._exceptions, self._enrolment = course, roster, exceptions, enrolment
         self.warnings = exceptions.warnings if exceptions else []
+
+    def _read_exceptions(self, course: Course, roster: CourseRoster, grants: Mapping[str, Grant]) -> Exceptions | None:
+        """Return the sheet's exceptions with the site's `grants`; None if there are neither. Raise AuthorError."""
+        if not course.exceptions and not grants:
+            return None
+        history = self.database.read_history(Table.STUDENTS, COURSE)
+        former = [decode(self.database, RosterEntry, text) for text in history]
+        members = roster.roster.members
+        exceptions = Exceptions(course.exceptions, members, course.policies, roster.find_student, former, grants)
+        for scheme in filter(None, map(self._scheme, course.policies)):
+            exceptions.check_totals(scheme.id, _highest_total(scheme))
+        return exceptions
+
+    def check_grants(self, grants: Mapping[str, Grant]) -> None:
+        """Raise AuthorError if the exceptions would have errors with these in place of the site's present ones."""
+        assert self.roster
+        self._read_exceptions(self.course, self.roster, grants)
+
+    def site_work(self, assignment: str) -> SiteWork:
+        return SiteWork(self.database, assignment, self.course.policies[assignment], self.roster)
 
     def _scheme(self, assignment: str) -> Scheme | None:
         """Return the scheme that an assignment is being graded with, or else was; None if it has not been graded."""
@@ -117,7 +136,8 @@ class CourseRecords:
         """Return why none of an assignment's grades can be used, with advice; empty if they can."""
         output = self.output(assignment)
         stored = output.classes.read_class()
-        if output.classes.is_unfinished() or (stored and stored.info.enrolment != self._enrolment):
+        has_new_uploads = self.site_work(assignment).version() != (stored.info.site_work if stored else "")
+        if output.classes.is_unfinished() or has_new_uploads or (stored and stored.info.enrolment != self._enrolment):
             return f"`{assignment}` has work that is not graded yet. Run `grader class {assignment}` to its end."
         if not stored:
             return f"`{assignment}` has not been graded. Run `grader class {assignment} SUBMISSIONS`."

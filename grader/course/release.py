@@ -14,11 +14,13 @@ from grader.gradebook.database import Table, now
 from grader.gradebook.output_dir import OutputDir
 from grader.gradebook.row_builder import RowBuilder
 from grader.gradebook.rows import GradeRow
-from grader.gradebook.tables import read_records, replace_records
+from grader.gradebook.site_records import ReleasedFeedback
+from grader.gradebook.tables import encode, read_records, replace_records
 from grader.model.errors import UsageError
 from grader.model.grade_state import GradeState
 from grader.model.grouping import group_pairs
 from grader.model.policy import Policy
+from grader.model.result import Result
 from grader.model.text import list_names, pluralize
 from grader.sheets.dates import format_time
 from grader.storage.digests import digest
@@ -54,23 +56,56 @@ def release_class(name: Path, reveal: str | None, out: Path | None) -> tuple[lis
         reveal, warnings = _choose_reveal(reveal or policy.reveal, policy, builder, rows)
         names = folder_names([row.key for row in rows])
 
+        results_by_key = {
+            row.key: _result_to_release(row, before.get(row.key)) for row in rows if row.key not in reasons
+        }
         pages, releases = {}, {key: each._replace(page="") for key, each in before.items()}
-        for row in rows:
-            if row.key not in reasons:
-                pages[row.key], releases[row.key] = _prepare(row, reveal, before.get(row.key))
+        for row in (each for each in rows if each.key in results_by_key):
+            pages[row.key] = release_folder.render_page(results_by_key[row.key], reveal)
+            grade, earlier_total = changes.take_snapshot(row), _earlier_total(row, before.get(row.key))
+            releases[row.key] = Release(grade, digest({"": pages[row.key]}), reveal, earlier_total)
         packed = release_folder.pack_feedback(results.info.platform, roster, rows, pages, reveal)
         files = {f"{names[key]}.html": page for key, page in pages.items()}
         release_folder.write_folder(folder, {**files, **packed.files}, output)
-        replace_records(output.database, Table.RELEASES, output.assignment, releases)
+        with output.database.transaction():
+            replace_records(output.database, Table.RELEASES, output.assignment, releases)
+            if records:
+                shown = {key: _store_feedback(output, each, reveal) for key, each in results_by_key.items()}
+                replace_records(output.database, Table.FEEDBACK, output.assignment, shown)
 
     lines = [*saved.notices, *saved.refresh_exports()]  # The sheets to upload must agree with the pages.
-    shown = {"none": "", "failed": ", with the hidden cases that they failed", "all": ", with all hidden cases"}[reveal]
-    lines.append(f"Released {pluralize(len(pages), 'page')}{shown if pages else ''}: {folder}")
+    revealed = {"none": "", "failed": ", with the hidden cases that they failed", "all": ", with all hidden cases"}[
+        reveal
+    ]
+    lines.append(f"Released {pluralize(len(pages), 'page')}{revealed if pages else ''}: {folder}")
     for reason, keys in group_pairs((reason, key) for key, reason in reasons.items()).items():
         lines.append(f"Held back ({reason}): {', '.join(keys)}")
     lines += _describe_changes(before, releases) if before else []
     lines += [*(f"To upload: {folder / name}" for name in packed.files), *packed.lines]
     return lines, [*(records.warnings if records else ()), *warnings]
+
+
+def release_again(records: CourseRecords, assignment: str, student: str) -> None:
+    """Show a student and their partners their present grades on the site. The folder of the release stays as it is.
+
+    Those who have had no release get none. Raise UsageError if a grade is not final.
+    """
+    output = records.output(assignment)
+    with output.database.transaction():
+        if reason := records.why_not_final(assignment):
+            raise UsageError(reason)
+        results = records.load(assignment, records.bank(skip=assignment))
+        assert results
+        builder = RowBuilder(results, output.book.read())
+        before = _read_releases(output, builder)
+        named = [each for each in results.students if each.person.key == student]
+        team = [*named, *(partner for each in named for partner in builder.partners_of(each))]
+        for row in map(builder.build_row, team):
+            if (release := before.get(row.key)) and release.page and row.student.is_enrolled:
+                if reason := _why_held_back(row, has_roster=True):
+                    raise UsageError(f"The grade of {row.key} is not final: {reason}.")
+                feedback = _store_feedback(output, _result_to_release(row, release), release.reveal)
+                output.database.append(Table.FEEDBACK, assignment, {row.key: encode(feedback)})
 
 
 def _read_releases(output: OutputDir, builder: RowBuilder) -> dict[str, Release]:
@@ -133,19 +168,26 @@ def _why_held_back(row: GradeRow, has_roster: bool) -> str:
     return _HELD_BACK.get(row.state, "not marked yet")
 
 
-def _prepare(row: GradeRow, reveal: str, before: Release | None) -> tuple[bytes, Release]:
-    """Return a student's page, which says so if their total has changed, and the record of it."""
+def _earlier_total(row: GradeRow, before: Release | None) -> str:
+    """Return the last other total that the student was told; empty if there is none."""
+    if not before:
+        return ""
+    return before.earlier_total if before.grade.total == changes.take_snapshot(row).total else before.grade.total
+
+
+def _result_to_release(row: GradeRow, before: Release | None) -> Result:
+    """Return the student's result, which says so if their total has changed."""
     assert row.result
-    grade, result = changes.take_snapshot(row), row.result
-    earlier_total = ""
-    if before:
-        earlier_total = before.earlier_total if before.grade.total == grade.total else before.grade.total
-    if earlier_total:
-        result = replace(
-            result, notes=(f"This replaces earlier feedback, whose total was {earlier_total}.", *result.notes)
-        )
-    page = release_folder.render_page(result, reveal)
-    return page, Release(grade, digest({"": page}), reveal, earlier_total)
+    if not (earlier_total := _earlier_total(row, before)):
+        return row.result
+    note = f"This replaces earlier feedback, whose total was {earlier_total}."
+    return replace(row.result, notes=(note, *row.result.notes))
+
+
+def _store_feedback(output: OutputDir, result: Result, reveal: str) -> ReleasedFeedback:
+    """Store the student's view of a result for the course's site, and return the record that leads to it."""
+    view = output.database.write_blob(encode(result.for_student(reveal)).encode())
+    return ReleasedFeedback(view, result.total, result.max_score + result.manual_max)
 
 
 def _describe_changes(before: Mapping[str, Release], after: Mapping[str, Release]) -> list[str]:

@@ -25,8 +25,9 @@ from grader.engine.cache.records import RecordStore
 from grader.engine.plan import resolve_points
 from grader.exports import changes, outputs
 from grader.exports.outputs import ExportWriter
-from grader.gradebook import extensions, privacy, rubrics, times, worksheets
+from grader.gradebook import extensions, fixes, privacy, rubrics, times, worksheets
 from grader.gradebook.class_results import ClassResults, GradedSubmission
+from grader.gradebook.class_store import StoredSubmission
 from grader.gradebook.course_rules import CourseRules
 from grader.gradebook.handover import hand_over_marks
 from grader.gradebook.locked_output_dir import LockedOutputDir
@@ -38,9 +39,11 @@ from grader.gradebook.output_dir import STATE, database_in
 from grader.gradebook.row_builder import RowBuilder
 from grader.groups.kind import LoadedAssignment
 from grader.model.assignment import Assignment
+from grader.model.attempts import SITE, Attempt
 from grader.model.course import OUT
 from grader.model.errors import GraderError, UsageError
 from grader.model.grouping import group_pairs
+from grader.model.result import Result
 from grader.model.text import format_points, list_names, pluralize
 from grader.sandbox import folders
 from grader.sheets.dated_rows import read_dated_rows
@@ -115,6 +118,7 @@ class _ClassRun:
         self.students = self.intake.students
         stored = {each.attempt: each for each in self.intake.received.submissions}
         self._submissions = {attempt: stored[attempt] for student in self.students for attempt in student.attempts}
+        self._fixes = {each: self.intake.fixes[each.id] for each in self._submissions if each.id in self.intake.fixes}
         self._rules: CourseRules | None = None
         self._empty_result = cache(self.batch.empty_result)
         with self.output.lock_exports():  # First, as an open marking page exports whatever enters the book.
@@ -160,7 +164,7 @@ class _ClassRun:
         """Grade the submissions, identical ones only once. Return how many were not in the cache."""
         items = {}
         for student in self.students:
-            for stored in (self._submissions[attempt] for attempt in student.attempts):
+            for stored in (each for attempt in student.attempts for each in self._versions(attempt)):
                 read = partial(receiving.read_stored, stored, self.output.classes.files)
                 items[stored.cache_key] = BatchItem(read, student.person.key)
         with closing(self.batch.grade(items)) as updates:
@@ -168,19 +172,30 @@ class _ClassRun:
         graded_count = self.batch.graded_count
         self.info = self.info._replace(mistakes=grade_faulty_solutions(self.assignment, self.batch, progress))
         self.batch.prune_cache()
+        graded = self._results().graded
+        unbuilt = tuple(each.id for each in graded if each.platform == SITE and graded[each].result.is_unbuilt)
+        self.info = self.info._replace(unbuilt=unbuilt, tests_visibility=self.batch.tests_visibility)
         with self.output.book.edit() as book:
             messages = settle_held_cases(book, RowBuilder(self._results(), book), self.students)
         for message in messages:
             self.notify(message)
         return graded_count
 
+    def _versions(self, attempt: Attempt) -> list[StoredSubmission]:
+        """Return what to grade for an attempt: its own files, and then those of staff's fix if it has one."""
+        fix = self._fixes.get(attempt)
+        return [self._submissions[attempt], *([StoredSubmission(attempt, fix.work)] if fix else [])]
+
+    def _result_of(self, attempt: Attempt) -> Result:
+        original, *fixed = (self.batch.results[each.cache_key] for each in self._versions(attempt))
+        return fixes.apply_fix(original, fixed[0], self._fixes[attempt]) if fixed else original
+
     def _results(self) -> ClassResults:
         """Return the class with a result for each attempt that the batch has finished so far."""
-        finished = self.batch.results
         graded = {
-            attempt: GradedSubmission(stored.work, partial(finished.__getitem__, key))
+            attempt: GradedSubmission(stored.work, partial(self._result_of, attempt))
             for attempt, stored in self._submissions.items()
-            if (key := stored.cache_key) in finished
+            if all(each.cache_key in self.batch.results for each in self._versions(attempt))
         }
         return ClassResults(
             self.info, self.students, graded, self._empty_result, self.output.classes.files, self._rules
@@ -255,7 +270,7 @@ def _choose_output(assignment: str, options: ClassOptions, records: CourseRecord
 
 def _private_paths(options: ClassOptions, out: Path, records: CourseRecords | None) -> list[Path]:
     """Return the paths that student code must not read, beyond the course's own folder."""
-    sheets = (records.course.out, records.course.roster, records.course.exceptions) if records else ()
+    sheets = (records.course.out, *records.course.sheets.values()) if records else ()
     return [path.absolute() for path in (options.submissions, out, *sheets) if path]
 
 

@@ -1,6 +1,7 @@
 """A class that has been graded, as `review` and `release` find it: in a course, or in an output folder of its own."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from grader import assignment as assignments
@@ -13,15 +14,19 @@ from grader.gradebook.class_results import ClassResults
 from grader.gradebook.database import COURSE, Table
 from grader.gradebook.output_dir import OutputDir, database_in, file_version
 from grader.intake.roster import Roster
-from grader.model.course import COURSE_FILE, OUT
-from grader.model.errors import UsageError, suggest
+from grader.model.course import OUT, Course
+from grader.model.errors import AuthorError, UsageError, suggest
 
 
 class SavedClass:
-    def __init__(self, name: Path) -> None:
-        """Find the class with this assignment's id or output folder, and take its older files into the gradebook."""
+    def __init__(self, name: Path, last_valid: Course | None = None) -> None:
+        """Find the class with this assignment's id or output folder, and take its older files into the gradebook.
+
+        With `last_valid`, that course stands in for as long as its YAML files have errors.
+        """
         course, out = _locate(name)
-        self.records = CourseRecords.at(course) if course is not None else None
+        self._last_valid = last_valid
+        self.records = CourseRecords(self._load_course(course)) if course is not None else None
         self.output = self.records.output(out.name) if self.records else OutputDir(out, _only_assignment(out))
         self.notices = self.sync()
 
@@ -32,7 +37,14 @@ class SavedClass:
     def reload(self) -> None:
         """Read the course's files again, if there is a course."""
         if self.records:
-            self.records.reload()
+            self.records.reload(self._load_course(self.records.course.folder))
+
+    def _load_course(self, folder: Path) -> Course:
+        if not self._last_valid:
+            return assignments.load_course(folder)
+        with suppress(AuthorError):
+            self._last_valid = assignments.load_course(folder)
+        return self._last_valid
 
     def load(self) -> tuple[ClassResults, Roster | None]:
         """Return the stored class, with the roster that takes its grades. Raise UsageError if there is none."""
@@ -74,9 +86,8 @@ class SavedClass:
         versions: list[object] = [self.output.classes.revision()]
         if self.records:
             course = self.records.course
-            settings = [course.folder / "testcases" / each / "assignment.yaml" for each in course.policies]
-            files = filter(None, [course.folder / COURSE_FILE, course.roster, course.exceptions, *settings])
-            versions += [*map(file_version, files), database.revision([Table.STUDENTS], COURSE)]
+            versions += map(file_version, course.settings_files)
+            versions.append(database.revision([Table.STUDENTS, Table.GRANTS], COURSE))
             if course.free_days:
                 tables = (*class_store.TABLES, *book_store.TABLES)
                 versions += [database.revision(tables, each) for each in course.policies if each != name]

@@ -13,7 +13,7 @@ from grader.groups.kind import Case, LoadedAssignment, LoadedGroup
 from grader.model.assignment import BundleData, ScoringMode
 from grader.model.errors import AuthorError, Problem, UsageError, merge_errors, suggest
 from grader.model.observation import Answer
-from grader.visibility.results import latest_visibility
+from grader.visibility.results import VISIBLE, latest_visibility
 
 
 class Plan(NamedTuple):
@@ -76,7 +76,12 @@ def make_public_plan(assignment: LoadedAssignment, builder: Builder | None = Non
     if assignment.bundle_data:
         return make_plan(assignment, builder)
     # A hidden group that takes its points from its tests' weights must be listed, to know them.
-    plan = _make_plan(assignment, [each for each in assignment.groups if not each.hidden or each.is_weighed], builder)
+    groups = [each for each in assignment.groups if not each.hidden or each.is_weighed]
+    return public_part(_make_plan(assignment, groups, builder))
+
+
+def public_part(plan: Plan) -> Plan:
+    """Return the plan without its hidden cases, but with the points that those stand for."""
     groups = plan.assignment.groups
     automatic = manual = Fraction(0)
     for group in groups:
@@ -93,6 +98,15 @@ def make_public_plan(assignment: LoadedAssignment, builder: Builder | None = Non
         cases=tuple(case for case in plan.cases if not case.group.hidden),
         unseen=(automatic, manual),
     )
+
+
+def check_held_back(plan: Plan) -> None:
+    """Raise `AuthorError` if the score of public cases would tell the results that `hidden_results` holds back."""
+    mixed = [group for group in plan.groups if not group.hidden and plan.cases_of(group)[-1].group.hidden]
+    text = "With `all_or_nothing`, the public score shows how the hidden tests went. Give those their own group."
+    problems = [Problem(group.where, text) for group in mixed if group.all_or_nothing]
+    if problems and plan.assignment.policy.hidden_results != VISIBLE:
+        raise AuthorError(problems)
 
 
 def resolve_points(assignment: LoadedAssignment) -> LoadedAssignment:

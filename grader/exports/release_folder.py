@@ -1,7 +1,5 @@
 """The folder that is handed out: a page for each student, and a zip file of them for the platform."""
 
-import io
-import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +16,7 @@ from grader.model.students import Student
 from grader.model.text import list_names
 from grader.platforms.feedback import Recipient
 from grader.reports import html
+from grader.storage.archives import zip_files
 from grader.storage.files import PARTIAL_FILE
 from grader.storage.output_files import write_file
 
@@ -55,11 +54,7 @@ def pack_feedback(
     lines = list(layout.advice)
     if missed := [key for key in pages if key not in reached]:
         lines.append(f"{platform.name} cannot take the pages of these, so hand them out yourself: {list_names(missed)}")
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for path, data in sorted(entries.items()):
-            archive.writestr(zipfile.ZipInfo(path), data, zipfile.ZIP_DEFLATED)  # With no time, it repeats exactly.
-    return FeedbackZip({f"{platform.name.lower()}-feedback.zip": packed.getvalue()} if entries else {}, tuple(lines))
+    return FeedbackZip({f"{platform.name.lower()}-feedback.zip": zip_files(entries)} if entries else {}, tuple(lines))
 
 
 def write_folder(folder: Path, files: Mapping[str, bytes], output: OutputDir) -> None:

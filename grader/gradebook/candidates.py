@@ -14,7 +14,7 @@ from grader.gradebook.late_bank import Days, LateBank
 from grader.gradebook.lateness import TIMES_SHEET, HandIn
 from grader.gradebook.marks import EARLIER_ATTEMPT, LATE_PENALTY
 from grader.gradebook.penalties import Assessment
-from grader.model.attempts import Attempt, EarlierAttempt, sort_attempts
+from grader.model.attempts import SITE, Attempt, EarlierAttempt, sort_attempts
 from grader.model.grouping import group_pairs
 from grader.model.policy import NEVER
 from grader.model.result import ZERO
@@ -94,6 +94,7 @@ class CandidateFinder:
     ) -> None:
         self._info = results.info
         self._policy = results.info.scheme.policy
+        self._unbuilt = set(results.info.unbuilt)
         self._records = records
         self._partners = partners
         self._teams = group_pairs((each.member.group, each) for each in records if each.member and each.member.group)
@@ -122,13 +123,15 @@ class CandidateFinder:
 
     def find(self, student: Student, balance: Days, ignore_closing: bool = False) -> list[Candidate]:
         """Return the attempts that the policy lets count, oldest first. If all came too late, return the last."""
+        # The site applies the limit when work comes, so whatever got a receipt is within it.
+        extra_attempts = self.terms(student).extra_attempts + sum(each.platform == SITE for each in student.attempts)
         candidates = []
         for chain in self._chains(student) if student.attempts else ():
             assessed = [
                 self._assess(each._replace(number=number), balance, ignore_closing)
                 for number, each in enumerate(chain, 1)
             ]
-            candidates += self._select(assessed, self.terms(student).extra_attempts)
+            candidates += self._select(assessed, extra_attempts)
         return [each for each in candidates if not each.assessment.is_closed] or candidates
 
     def _due_dates(self, student: Student, attempt: Attempt) -> penalties.DueDates:
@@ -140,8 +143,12 @@ class CandidateFinder:
         return {each: self._records[each] for each in self._partners.get(attempt) or on_roster or [student]}
 
     def _chains(self, student: Student) -> list[list[Candidate]]:
-        """Return the student's attempts in order. Several submissions in the last download each end a chain."""
-        by_attempt = {attempt: self._hand_in(student, attempt) for attempt in student.attempts}
+        """Return the student's attempts in order. Several submissions in the last download each end a chain.
+
+        An upload to the site that did not build is no attempt, unless the student has nothing else.
+        """
+        attempts = [each for each in student.attempts if each.id not in self._unbuilt] or student.attempts[-1:]
+        by_attempt = {attempt: self._hand_in(student, attempt) for attempt in attempts}
         times = {attempt: hand_in.sort_time for attempt, hand_in in by_attempt.items()}
         hand_ins = [by_attempt[attempt] for attempt in sort_attempts(times)]
         last = hand_ins[-1].attempt

@@ -33,6 +33,9 @@ class ClassInfo(NamedTuple):
     teams: Mapping[str, str] = {}  # by student, the teams whose uploads were shared; a later project may have others
     folder: str = ""  # the assignment's
     files: str = ""  # the digest of the assignment's files, without its policy
+    site_work: str = ""  # the digest of what the course's site had received, if anything
+    unbuilt: tuple[str, ...] = ()  # the ids of the site's attempts that did not build
+    tests_visibility: str = "visible"  # when hidden results may be shown, as far as the tests' own marks say
 
 
 class GradedSubmission(NamedTuple):

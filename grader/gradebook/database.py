@@ -10,6 +10,7 @@ import sqlite3
 import weakref
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from enum import StrEnum
 from functools import cache
@@ -26,6 +27,8 @@ COURSE = ""  # in place of an assignment, for a row about the whole course
 _LOCK_TIMEOUT = 20  # seconds
 _LATEST = 2**63 - 1
 
+signed_in_user = ContextVar("signed_in_user", default="")
+
 
 class Table(StrEnum):
     STUDENTS = "students"  # everybody who is or was on the course's roster
@@ -39,15 +42,29 @@ class Table(StrEnum):
     SHEETS = "sheets"  # the digests of the sheets and released pages that we wrote, and so may replace
     RELEASES = "releases"  # what each student was told
     IMPORTS = "imports"  # the digests of the older gradebooks that this one has taken in
+    # The rest are written by the course's site.
+    HAND_INS = "hand_ins"
+    CHECKS = "checks"  # uploads that are only run on the public cases
+    OUTCOMES = "outcomes"  # the first result of each of those
+    PAIRS = "pairs"  # whom each student has named as a partner
+    FIXES = "fixes"  # staff's corrections of submissions
+    FEEDBACK = "feedback"  # the released result that each student sees
+    REQUESTS = "requests"  # for regrades, and flags
+    GRANTS = "grants"  # exceptions, beside those of the course's sheet
+    LINKS = "links"  # the hashes of the tokens that sign people in
 
 
 def now() -> datetime:
     return datetime.now(UTC)
 
 
-@cache
 def current_user() -> str:
-    """Return the login of whoever runs the command, as the author of a change."""
+    """Return the author of a change: whoever is signed in to the site, or else the login that runs the command."""
+    return signed_in_user.get() or _login()
+
+
+@cache
+def _login() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError, ImportError):  # A container's user may have no name.
@@ -100,6 +117,17 @@ class Database:
             min(as_of, self._pinned),
         )
         return {_decode(key): value for key, value, _ in rows if value is not None}
+
+    def read_since(self, table: Table, row: int) -> list[tuple[int, str, str, str | None]]:
+        """Return the number, assignment, key and value of each key's latest committed row, if it follows `row`."""
+        rows = self._query(
+            f"SELECT max(rowid), assignment, key, value FROM {table} NOT INDEXED "
+            "WHERE rowid > ? AND change <= ? AND change IS NOT ? GROUP BY assignment, key ORDER BY 1",
+            row,
+            self._pinned,
+            self._change,
+        )
+        return [(number, assignment, _decode(key), value) for number, assignment, key, value in rows]
 
     def read_history(self, table: Table, assignment: str) -> list[str]:
         """Return every value that any key has had."""

@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.gradebook.course_rules import StudentExceptions
+from grader.gradebook.site_records import Grant
 from grader.model.errors import AuthorError, Location, Problem, suggest
 from grader.model.grouping import group_pairs
 from grader.model.normalization import normalize_id, normalize_text
-from grader.model.people import RosterEntry
+from grader.model.people import RosterEntry, section_names
 from grader.model.policy import DAY, Policy
 from grader.model.text import format_points
 from grader.sheets import assignment_column, tables
@@ -22,6 +23,8 @@ from grader.sheets.columns import STUDENT_HEADINGS
 from grader.sheets.dates import DateParser, format_time
 from grader.sheets.sheet import parse_number
 
+ALL = "*"  # in place of an assignment
+_GRANTED = "Exceptions granted on the site"
 _SYNONYMS = {"student": STUDENT_HEADINGS, "assignment": assignment_column.SYNONYMS, "change": ("exception",)}
 _SECTION = re.compile(r"section ?: ?(.+)")
 _EXTENSION = re.compile(r"\+? ?(\d{1,4}) ?(d|days?|h|hours?|m|mins?|minutes?|w|weeks?)")
@@ -64,31 +67,32 @@ class Exceptions:
 
     def __init__(
         self,
-        path: Path,
+        path: Path | None,
         members: Sequence[RosterEntry],
         policies: Mapping[str, Policy],
         find_student: Callable[[str], str],
         former_members: Sequence[RosterEntry] = (),
+        grants: Mapping[str, Grant] | None = None,
     ) -> None:
-        """Read the sheet, or raise AuthorError.
+        """Read the sheet, if there is one, and the site's `grants`. Raise AuthorError for errors in them.
 
         `find_student` turns a cell into a key, or raises ValueError. `former_members` are the roster's earlier
         entries, by which a section that has emptied is told from a misspelt one.
         """
-        table = tables.read_table(
-            path, ("student", "assignment", "change"), ["reason"], prose=["reason", "change"], synonyms=_SYNONYMS
-        )
-        self.warnings = table.warnings
+        rows, self.warnings = _read_sheet(path) if path else ([], [])
+        for number, grant in (grants or {}).items():
+            if grant.assignment in (ALL, *policies):  # One for an assignment that is gone must not stop the course.
+                rows.append(tables.SheetRow(Location(_GRANTED, int(number)), grant._asdict()))
         self._members = members
         self._policies = policies
         self._find_student = find_student
-        sections = (name for member in (*former_members, *members) for name in _section_names(member))
+        sections = (name for member in (*former_members, *members) for name in section_names(member.section))
         self._sections = {normalize_id(name): name for name in sections}
-        dates = [row.cells["change"] for row in table.records]
+        dates = [row.cells["change"] for row in rows]
         self._parsers = {name: DateParser(policy, dates) for name, policy in policies.items()}
 
-        changes_by_row = tables.parse_each(table.records, self._parse_row)
-        _reject_repeated_rows(table.records, changes_by_row)
+        changes_by_row = tables.parse_each(rows, self._parse_row)
+        _reject_repeated_rows(rows, changes_by_row)
         self._changes = [change for changes in changes_by_row for change in changes]
         _reject_contradictions(self._changes, policies)
         self._by_target = group_pairs(((each.assignment, each.student, each.section), each) for each in self._changes)
@@ -114,7 +118,7 @@ class Exceptions:
 
     def _changes_for(self, member: RosterEntry, assignment: str) -> list[_Change]:
         """Return the changes to the assignment for the member's sections, and then their own."""
-        sections = sorted({normalize_id(name) for name in _section_names(member)})
+        sections = sorted({normalize_id(name) for name in section_names(member.section)})
         targets = [*(("", section) for section in sections), (member.course_id, "")]
         return [change for target in targets for change in self._by_target.get((assignment, *target), ())]
 
@@ -191,9 +195,12 @@ class Exceptions:
         return warnings
 
 
-def _section_names(member: RosterEntry) -> list[str]:
-    """Return the member's section and, if that is a list like Canvas's `001 and 002`, each of its parts."""
-    return [name for name in (member.section, *re.split(r",? and |[,;] ?", member.section)) if name]
+def _read_sheet(path: Path) -> tuple[list[tables.SheetRow], list[str]]:
+    """Return the sheet's rows, and the warnings about it."""
+    table = tables.read_table(
+        path, ("student", "assignment", "change"), ["reason"], prose=["reason", "change"], synonyms=_SYNONYMS
+    )
+    return table.records, table.warnings
 
 
 def _match_assignments(text: str, known: Collection[str]) -> tuple[list[str], bool]:
@@ -211,6 +218,11 @@ def _match_assignments(text: str, known: Collection[str]) -> tuple[list[str], bo
     raise ValueError(f"There is no assignment `{text}`. {suggest(text, known)}")
 
 
+def _name_row(row: Location, seen_from: Location) -> str:
+    """Return words for a row, with its file if that is not the one of the row that the message is about."""
+    return f"row {row.line}" + (f" of {row.file}" if row.file != seen_from.file else "")
+
+
 def _reject_repeated_rows(rows: Sequence[tables.SheetRow], changes_by_row: Sequence[Sequence[_Change]]) -> None:
     """Raise AuthorError for a row that repeats another in any spelling, as extensions and attempts would add up."""
     first: dict[tuple[object, ...], Location] = {}
@@ -218,7 +230,7 @@ def _reject_repeated_rows(rows: Sequence[tables.SheetRow], changes_by_row: Seque
     for (where, cells), changes in zip(rows, changes_by_row, strict=True):
         meaning = normalize_text(cells["reason"]), *(each._replace(where=rows[0].where) for each in changes)
         if (earlier := first.setdefault(meaning, where)) != where:
-            problems.append(Problem(where, f"This repeats row {earlier.line}. Remove one."))
+            problems.append(Problem(where, f"This repeats {_name_row(earlier, where)}. Remove one."))
     if problems:
         raise AuthorError(problems[: tables.MAX_ERRORS])
 
@@ -236,7 +248,8 @@ def _reject_contradictions(changes: Sequence[_Change], policies: Mapping[str, Po
             target = change.student, change.section, change.assignment, change.kind, change.is_named
             earlier = first.setdefault(target, change)
             if value(earlier) != value(change):
-                text = f"Row {earlier.where.line} gives another {change.kind} for `{change.assignment}`. Remove one."
+                row = _name_row(earlier.where, change.where)
+                text = f"{row[0].upper()}{row[1:]} gives another {change.kind} for `{change.assignment}`. Remove one."
                 problems.append(Problem(change.where, text))
     if problems:
         raise AuthorError(problems[: tables.MAX_ERRORS])

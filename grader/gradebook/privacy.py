@@ -8,7 +8,7 @@ from pathlib import Path
 
 _GRADER_FILES = re.compile(
     r"\.state|students|sources|release|(index|term)\.html|junit\.xml"
-    r"|(grades|marks|changes|canvas|moodle|term)(-excel|-upload)?(-\d+)?\.csv"
+    r"|(grades|marks|changes|invitations|canvas|moodle|term)(-excel|-upload)?(-\d+)?\.csv"
 )
 _GROUP_AND_OTHERS = stat.S_IRWXG | stat.S_IRWXO
 

@@ -33,8 +33,13 @@ class SubmissionStore:
 
     def read(self, work: str) -> dict[str, bytes]:
         """Return a stored submission's files by path; empty if there is none."""
-        listing = decode_record(self._database, dict[str, str], self._database.read_blob(work) or "{}")
-        return {name: self._database.read_blob(blob) or b"" for name, blob in listing.items()}
+        return {name: self._database.read_blob(blob) or b"" for name, blob in self._read_listing(work).items()}
+
+    def list_paths(self, work: str) -> list[str]:
+        return list(self._read_listing(work))
+
+    def _read_listing(self, work: str) -> dict[str, str]:
+        return decode_record(self._database, dict[str, str], self._database.read_blob(work) or "{}")
 
 
 def is_text(data: bytes) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from grader.gradebook.database import Database, Table
 from grader.storage.serialization import from_data, to_data
@@ -30,3 +30,33 @@ def read_records(database: Database, table: Table, assignment: str, kind: type[T
 def replace_records(database: Database, table: Table, assignment: str, records: Mapping[str, object]) -> None:
     """Make these an assignment's only records in a table. The earlier ones stay as its history."""
     database.replace(table, assignment, {key: encode(record) for key, record in records.items()})
+
+
+class LiveTable(Generic[T]):
+    """A table's current records in memory. Rows are only ever added, so `update` reads only the new ones."""
+
+    def __init__(self, database: Database, table: Table, kind: type[T]) -> None:
+        self._database, self._table, self._kind = database, table, kind
+        self._records: dict[str, dict[str, T]] = {}
+        self._versions: dict[str, int] = {}
+        self.version = 0  # It grows with each change.
+
+    def update(self) -> None:
+        for number, assignment, key, text in self._database.read_since(self._table, self.version):
+            records = self._records.setdefault(assignment, {})
+            if text is None:
+                records.pop(key, None)
+            else:
+                records[key] = decode(self._database, self._kind, text)
+            self.version = self._versions[assignment] = number
+
+    def of(self, assignment: str) -> Mapping[str, T]:
+        """Return an assignment's records by key, as of the last `update`."""
+        return self._records.get(assignment, {})
+
+    def version_of(self, assignment: str) -> int:
+        return self._versions.get(assignment, 0)
+
+    def put(self, assignment: str, key: str, record: T | None) -> None:
+        """Store a record, or remove it with None. It shows in `of` once it is committed, after an `update`."""
+        self._database.append(self._table, assignment, {key: None if record is None else encode(record)})

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader.intake.matching import RosterMatcher
+from grader.intake.partners import group_key, has_team
 from grader.intake.roster import Roster
 from grader.intake.roster_changes import merge_with_known
 from grader.model.attempts import FOLDER
@@ -37,6 +38,7 @@ class CourseRoster:
         _reject_repeated_ids(listed, path)
         self._team_columns = _match_team_columns(roster, columns, assignments)
         self._columns = columns
+        self.rows = listed  # as the sheet has them now, without anybody's former ids
         self.roster = roster.with_members(merge_with_known(listed, known))
         self._listed = [member for member in self.roster.members if not member.is_dropped]
 
@@ -55,6 +57,13 @@ class CourseRoster:
             raise ValueError(f"`{text}` could be {' or '.join(each.course_id for each in holders)}. Write which.")
         advice = suggest(text, [member.course_id for member in self._listed])
         raise ValueError(f"There is no student `{text}` on the roster, or there are several of that name. {advice}")
+
+    def teams(self, assignment: str, kept_teams: Mapping[str, str], is_team_work: bool) -> list[tuple[str, ...]]:
+        """Return the course ids in each team of an assignment. The column `team` counts only with `is_team_work`."""
+        if assignment not in self._team_columns and not (is_team_work and self.roster.has_teams):
+            return []
+        members = filter(has_team, self.for_assignment(assignment, kept_teams, None, []).members)
+        return [tuple(ids) for ids in group_pairs((group_key(each), each.course_id) for each in members).values()]
 
     def for_assignment(
         self, assignment: str, kept_teams: Mapping[str, str], sheet: Roster | None, warnings: list[str]

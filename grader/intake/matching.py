@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from grader import platforms
 from grader.intake.roster import Roster
-from grader.model.attempts import FOLDER
+from grader.model.attempts import FOLDER, SITE
 from grader.model.normalization import compact_name, normalize_id
 from grader.model.people import NO_ROW, Person, RosterEntry
 from grader.platforms.canvas import Canvas
@@ -34,6 +34,8 @@ class RosterMatcher:
 
     def find(self, person: Person) -> RosterEntry | None:
         """Return the person's row. If only an ambiguous id leads to one, warn and return None."""
+        if self._platform == SITE:
+            return self._roster.with_course_id(person.key)
         known = self._without_private_ids(person)
         if person.ids and (member := self._by_number.get(normalize_id(person.ids[0]))):
             return member

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from grader.intake.matching import RosterMatcher
 from grader.intake.roster import Roster
 from grader.intake.team_names import find_team_name
-from grader.model.attempts import Attempt
+from grader.model.attempts import SITE, Attempt
 from grader.model.grouping import group_pairs
 from grader.model.normalization import compact_name, normalize_id
 from grader.model.people import Person, RosterEntry
@@ -41,7 +41,11 @@ class PartnerCredit:
         """Index the students by id and by group, and parse the team names of their attempts."""
         self._students = students
         self._matcher = matcher
-        self._own = {student: tuple(student.attempts) for student in students if student.attempts}
+        # The site has named all the owners of its uploads.
+        downloaded = {
+            student: tuple(each for each in student.attempts if each.platform != SITE) for student in students
+        }
+        self._own = {student: attempts for student, attempts in downloaded.items() if attempts}
         self.team_uploads: set[Student] = set()  # the uploaders who are named after a group, and credited to it
         self._roster = roster
         self._warnings = warnings

@@ -47,6 +47,7 @@ class Roster:
         self._by_id = group_pairs(
             (key, member) for member in self.members for key in set(map(normalize_id, member.person.ids))
         )
+        self._by_course_id = {member.course_id: member for member in members}
         self.ids = set(self._by_id)  # every member's, normalized
         self._by_mailbox = group_pairs(
             (normalize_id(each.partition("@")[0]), member)
@@ -70,6 +71,10 @@ class Roster:
         """Return the members who have this id in any column: those with the same leading zeros, if there are any."""
         matches = self._by_id.get(normalize_id(text), [])
         return [member for member in matches if has_exact_id(member, text)] or matches
+
+    def with_course_id(self, text: str) -> RosterEntry | None:
+        """Return the member who has, or once had, this id in a course's outputs."""
+        return self._by_course_id.get(text) or _only_one(each for each in self.with_id(text) if text in each.person.ids)
 
     def find(self, person: Person, namesakes: bool = False, surname_first: bool = False) -> RosterEntry | None:
         """Look a person up by id, then by the login in their email address or the roster's, then by name.

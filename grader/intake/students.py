@@ -7,7 +7,7 @@ from grader.intake.doubts import record_doubts
 from grader.intake.matching import RosterMatcher
 from grader.intake.partners import PartnerCredit
 from grader.intake.roster import Roster, has_exact_id
-from grader.model.attempts import FOLDER, Attempt
+from grader.model.attempts import FOLDER, SITE, Attempt
 from grader.model.grouping import group_pairs
 from grader.model.people import NO_ROW, Person
 from grader.model.policy import Policy
@@ -98,7 +98,7 @@ def _merge_uploaders(uploaders: list[Student]) -> list[Student]:
 def _match_quality(student: Student) -> tuple[bool, bool, bool]:
     """Rank an uploader as the match for their row: a platform's, then the same key, then an id with the same zeros."""
     person, member = student.person, student.member
-    is_from_platform = student.attempts[0].platform != FOLDER
+    is_from_platform = student.attempts[0].platform not in (FOLDER, SITE)
     if not member:
         return is_from_platform, False, False
     return is_from_platform, person.key == member.person.key, any(has_exact_id(member, each) for each in person.ids)

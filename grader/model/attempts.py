@@ -10,6 +10,7 @@ from typing import NamedTuple
 from grader.model.people import Person
 
 FOLDER = "folder"  # the `platform` of a download that is a plain folder
+SITE = "site"  # the `platform` of what was handed in on the course's site
 
 
 class EarlierAttempt(NamedTuple):

@@ -1,7 +1,7 @@
 """A course, as `course.yaml` describes it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from grader.model.policy import Policy
 
 COURSE_FILE = "course.yaml"
 OUT = "out"
+_ASSIGNMENT_FILES = "testcases/*/assignment.yaml"
 
 
 class Category(NamedTuple):
@@ -32,8 +33,23 @@ class Course:
     free_days: int = 0  # each student's bank for the term
     categories: tuple[Category, ...] = ()
     warnings: tuple[Problem, ...] = ()
+    titles: Mapping[str, str] = field(default_factory=dict)  # each assignment's, by id
+    staff: Path | None = None
+    url: str = ""  # where its site is reached, without a slash at the end
+    sso_header: str = ""  # in which the school's proxy names who has signed in
 
     @property
     def out(self) -> Path:
         """The folder for the gradebook, the term's files, and a subfolder for each assignment."""
         return self.folder / OUT
+
+    @property
+    def sheets(self) -> dict[str, Path]:
+        """The sheets that it names, by their keys in course.yaml."""
+        paths = {"roster": self.roster, "exceptions": self.exceptions, "staff": self.staff}
+        return {key: path for key, path in paths.items() if path}
+
+    @property
+    def settings_files(self) -> list[Path]:
+        """The files that say who takes part, and under which policies."""
+        return [self.folder / COURSE_FILE, *self.sheets.values(), *sorted(self.folder.glob(_ASSIGNMENT_FILES))]

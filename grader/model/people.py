@@ -1,6 +1,8 @@
 """People, as a download or a roster names them."""
 
+import re
 from dataclasses import dataclass
+from enum import StrEnum
 
 NO_ROW = -1  # of a course's student whom the sheet does not list
 
@@ -34,3 +36,30 @@ class RosterEntry:
     section: str = ""
     course_id: str = ""  # their one id in all of a course's outputs; empty outside a course
     is_dropped: bool = False  # They were on the course's roster once.
+
+
+class Role(StrEnum):
+    STUDENT = "student"
+    TA = "ta"
+    INSTRUCTOR = "instructor"
+
+
+@dataclass(frozen=True)
+class Account:
+    """Somebody who can sign in to the course's site."""
+
+    id: str
+    name: str
+    email: str
+    role: Role
+    sections: tuple[str, ...] = ()  # that a student is in, or that a marker's share comes from
+    logins: tuple[str, ...] = ()  # by which the school's sign-on may name them
+
+    @property
+    def is_staff(self) -> bool:
+        return self.role is not Role.STUDENT
+
+
+def section_names(cell: str) -> list[str]:
+    """Return a section's name and, if that is a list like Canvas's `001 and 002`, each of its parts."""
+    return [name for name in dict.fromkeys((cell, *re.split(r",? and |[,;] ?", cell))) if name]

@@ -38,6 +38,10 @@ class Policy(NamedTuple):
     free_days: int = 0  # the most that a student can spend on this assignment, out of their bank for the term
     closes: float | None = None  # seconds after the due date; later work does not count
     reveal: str = "none"  # which hidden cases a release shows in full: one of `REVEALS`
+    # Only the course's site applies these.
+    opens: datetime | None = None  # Without it, the site does not show the assignment.
+    per_day: int | None = None  # the maximum number of attempts on one calendar day
+    partners: bool = False  # Students work in the roster's teams, or with a partner whom they name.
 
     @property
     def zone(self) -> tzinfo | None:

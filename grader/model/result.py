@@ -223,6 +223,7 @@ class Result:
     alternatives: tuple[Scoring, ...] = ()  # while a decision about held cases may change which of them is best
     fixed_total: Fraction | None = None  # in place of the sum: of work that is missing or too late, or set by staff
     is_excused: bool = False  # It has no total, and never will.
+    why_unseen: str = "were not run"  # said of the hidden cases that `unseen` stands for
 
     def part(self, part: Part) -> list[CaseResult]:
         """Return the entries that count towards this part of the total."""
@@ -232,6 +233,11 @@ class Result:
     def withheld(self) -> bool:
         """Whether the grader itself failed on a case, so that there is no score."""
         return any(case.verdict is Verdict.GRADER_ERROR for case in self.cases)
+
+    @property
+    def is_unbuilt(self) -> bool:
+        """Whether the work did not build, and so has earned nothing."""
+        return self.score == 0 and any(case.verdict is Verdict.NOT_BUILT for case in self.cases)
 
     @cached_property
     def held(self) -> list[CaseResult]:
@@ -296,7 +302,7 @@ class Result:
             by_hand += self.manual_max
         remarks = []
         if hidden:
-            remarks.append(f"{more_points_are(hidden)} in hidden cases, which were not run.")
+            remarks.append(f"{more_points_are(hidden)} in hidden cases, which {self.why_unseen}.")
         if by_hand:
             remarks.append(f"{more_points_are(by_hand)} marked by hand.")
         if self.bonus:

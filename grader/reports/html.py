@@ -60,8 +60,11 @@ def templates() -> Environment:
     return environment
 
 
-def render(result: Result, staff: StaffHeader | None = None) -> str:
-    """Return the result as a page. With `staff` it shows every failure, and links to the class's overview."""
+def render(result: Result, staff: StaffHeader | None = None, is_fragment: bool = False) -> str:
+    """Return the result as a page. With `staff` it shows every failure, and links to the class's overview.
+
+    A fragment has no heading, and goes into another page.
+    """
     failures = causes.deduplicate_hints(
         causes.group_failures(result) if staff else _failures_without_overridden(result)
     )
@@ -76,6 +79,7 @@ def render(result: Result, staff: StaffHeader | None = None) -> str:
     return page.render(
         result=result,
         staff=staff,
+        is_fragment=is_fragment,
         failures=shown,
         held=held,
         revealed=causes.group_revealed(result.cases),

@@ -1,5 +1,5 @@
 """Reads a folder, a file or an archive into a `Submission`."""
 
-from grader.submission.reader import read, read_parts
+from grader.submission.reader import read, read_parts, read_upload
 
-__all__ = ["read", "read_parts"]
+__all__ = ["read", "read_parts", "read_upload"]

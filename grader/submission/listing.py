@@ -1,7 +1,7 @@
 """Lists the files of a folder or an archive, without reading them."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -43,6 +43,17 @@ def disk_file(name: str, path: Path) -> ListedFile:
 def list_folder(folder: Path, exclude: Collection[Path]) -> list[ListedFile]:
     """List the files in and below `folder`, except ignored ones and the paths in `exclude`."""
     return _collect(_walk(folder, "", exclude), MAX_LISTED)
+
+
+def list_parts(parts: Mapping[str, Path]) -> list[ListedFile]:
+    """List the files that are not ignored, under the paths that their sender gave them."""
+    files = []
+    for name, path in parts.items():
+        if (clean := sanitize_path(name)) is None:
+            raise InvalidSubmission(f"The path {name} leads out of the folder that was handed in.")
+        if not is_ignored(clean):
+            files.append(disk_file(clean, path))
+    return _collect(files, MAX_LISTED)
 
 
 def list_archive(stream: IO[bytes], name: str, prefix: str, max_bytes: int, max_files: int) -> list[ListedFile]:

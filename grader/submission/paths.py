@@ -6,7 +6,7 @@ from collections.abc import Collection
 from grader.model.assignment import BUNDLE_FOLDER
 
 ARCHIVE_SUFFIXES = (".zip", ".gz", ".gzip", ".tgz", ".tar", ".bz2", ".xz", ".rar", ".7z")
-_IGNORED_NAMES = {
+IGNORED_NAMES = {
     BUNDLE_FOLDER,
     "__MACOSX",
     "__pycache__",
@@ -28,7 +28,7 @@ _SOURCE = re.compile(
 def is_ignored(path: str) -> bool:
     """Whether the path is one that tools leave behind: hidden files, caches, installed packages or compiled code."""
     parts = path.split("/")
-    return any(part.startswith(".") or part in _IGNORED_NAMES for part in parts) or path.endswith((".pyc", ".class"))
+    return any(part.startswith(".") or part in IGNORED_NAMES for part in parts) or path.endswith((".pyc", ".class"))
 
 
 def is_source(path: str) -> bool:

@@ -9,7 +9,15 @@ from grader.model.errors import UsageError
 from grader.model.submission import Submission
 from grader.model.text import describe_left_out, format_size
 from grader.submission import selection
-from grader.submission.listing import MAX_LISTED, InvalidSubmission, ListedFile, disk_file, list_archive, list_folder
+from grader.submission.listing import (
+    MAX_LISTED,
+    InvalidSubmission,
+    ListedFile,
+    disk_file,
+    list_archive,
+    list_folder,
+    list_parts,
+)
 from grader.submission.paths import ARCHIVE_SUFFIXES
 
 MAX_FILES = 2000  # that are read
@@ -48,37 +56,51 @@ def read_parts(parts: Mapping[str, Path], exclude: Collection[Path] = ()) -> Sub
         raise UsageError(f"Cannot read `{error.filename}`: {error.strerror}.") from None
 
 
-def _read_file(name: str, path: Path) -> Submission:
+def read_upload(parts: Mapping[str, Path], max_bytes: int) -> Submission:
+    """Read the files that a browser sent, by their relative paths, as it would read their folder.
+
+    Archives may unpack to `max_bytes`.
+    """
+    try:
+        files = list_parts(parts)
+        if len(parts) == len(files) == 1:
+            return _read_file(files[0].name, next(iter(parts.values())), max_bytes)
+        return _SubmissionReader(max_bytes=max_bytes).read(files)
+    except InvalidSubmission as error:
+        return Submission("", problem=str(error))
+
+
+def _read_file(name: str, path: Path, max_bytes: int = MAX_BYTES) -> Submission:
     """Read a submission that is one source file or one archive."""
     with path.open("rb") as opened:
         # A pipe has no size, and can be read only once.
-        stream = opened if opened.seekable() else io.BytesIO(opened.read(MAX_BYTES + 1))
+        stream = opened if opened.seekable() else io.BytesIO(opened.read(max_bytes + 1))
         length = stream.seek(0, os.SEEK_END)
-        if length > MAX_BYTES:
+        if length > max_bytes:
             raise InvalidSubmission(
-                f"The submission is larger than {format_size(MAX_BYTES)}. Hand in only your own work."
+                f"The submission is larger than {format_size(max_bytes)}. Hand in only your own work."
             )
         stream.seek(0)
         has_magic = stream.read(4).startswith(_MAGIC)
         stream.seek(0)
         if has_magic or name.lower().endswith(ARCHIVE_SUFFIXES):
-            return _SubmissionReader(outermost=name).read(list_archive(stream, name, "", MAX_BYTES, MAX_LISTED))
+            return _SubmissionReader(name, max_bytes).read(list_archive(stream, name, "", max_bytes, MAX_LISTED))
         return _SubmissionReader().read([ListedFile(name, length, lambda: stream)])
 
 
 class _SubmissionReader:
     """Opens the archives among some listed files, selects the files that fit the limits, and reads them."""
 
-    def __init__(self, outermost: str = "") -> None:
+    def __init__(self, outermost: str = "", max_bytes: int = MAX_BYTES) -> None:
         self._outermost = outermost  # the archive that is the whole submission, if there is one
         self._notes: set[str] = set()
-        self._archive_budget = MAX_BYTES
+        self._max_bytes = self._archive_budget = max_bytes
 
     def read(self, listed: list[ListedFile]) -> Submission:
         """Return a submission with the contents of the files, and notes about any that were left out."""
         files = self._open_archives(listed, depth=1 if self._outermost else 0)
         contents: dict[str, bytes] = {}
-        for file in self._select(files, MAX_READ_BYTES):
+        for file in self._select(files, min(MAX_READ_BYTES, self._max_bytes)):
             data = self._read_bytes(file, file.size)
             if data is not None and contents.setdefault(file.name, data) != data:
                 self._notes.add(f"The archive holds two different files called {file.name}; the first was taken.")
@@ -123,7 +145,7 @@ class _SubmissionReader:
         data = self._read_bytes(archive, archive.size)
         if data is None:
             return []
-        max_bytes = max(MAX_BYTES // archive_count, archive.size)
+        max_bytes = max(self._max_bytes // archive_count, archive.size)
         try:
             return list_archive(
                 io.BytesIO(data), archive.name, archive.name + "/", max_bytes, MAX_LISTED // archive_count

@@ -8,6 +8,7 @@ from grader.course.saved_class import SavedClass
 from grader.exports import outputs
 from grader.gradebook.class_results import ClassResults
 from grader.gradebook.database import now
+from grader.model.course import Course
 from grader.model.errors import GraderError, UsageError
 from grader.storage.digests import digest
 
@@ -19,9 +20,9 @@ _RETRY_SECONDS = 3.0
 class ClassWatcher:
     """Holds a saved class, which `grader class` or a change to its course may replace at any moment."""
 
-    def __init__(self, out: Path, syncs: bool = False) -> None:
+    def __init__(self, saved: SavedClass, syncs: bool = False) -> None:
         """With `syncs`, a changed roster is entered in the gradebook, so call `results` outside a transaction."""
-        self._saved = SavedClass(out)
+        self._saved = saved
         self._syncs = syncs
         self.output, self.notices = self._saved.output, self._saved.notices
         self._version = self._saved.version()
@@ -46,10 +47,10 @@ class ClassWatcher:
 class Publisher:
     """Writes the sheets and pages in a thread of its own: at the start, and whenever it is woken."""
 
-    def __init__(self, out: Path) -> None:
-        """Start the thread, which writes the files of the class in the output folder `out` at once."""
+    def __init__(self, out: Path, last_valid: Course | None = None) -> None:
+        """Start the thread, which writes the files of the class at once. The arguments are those of `SavedClass`."""
         self.problems: list[str] = []  # for the marker
-        self._watcher = ClassWatcher(out, syncs=True)
+        self._watcher = ClassWatcher(SavedClass(out, last_valid), syncs=True)
         self._written: dict[str, object] = {}
         self._wake_event = threading.Event()
         self._closing = threading.Event()

@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.course.saved_class import SavedClass
 from grader.gradebook import marks, submissions
 from grader.gradebook.book import Gradebook
 from grader.gradebook.row_builder import RowBuilder
 from grader.gradebook.rows import GradeRow
+from grader.model.course import Course
 from grader.model.scheme import Item, ItemKind
 from grader.model.students import Student
 from grader.model.text import escape_controls, format_points
@@ -31,9 +33,9 @@ class SaveResult(NamedTuple):
 
 
 class MarkingService:
-    def __init__(self, out: Path) -> None:
-        """Load the class that `grader class` saved, given its output folder or its assignment's id."""
-        self._watcher = ClassWatcher(out)
+    def __init__(self, out: Path, last_valid: Course | None = None) -> None:
+        """Load the class that `grader class` saved. The arguments are those of `SavedClass`."""
+        self._watcher = ClassWatcher(SavedClass(out, last_valid))
         self._output = self._watcher.output
         self.out, self.notices = self._output.out, self._watcher.notices
         # The browser keeps unsaved changes under it, so it outlasts the server, and no other class has it.

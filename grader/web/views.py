@@ -59,6 +59,7 @@ def mark_view(item: Item, rubric: Rubric, own: EventValue, shared: Mark | None, 
             "score": marks.format_score(given),
             "lines": given.lines,
             "adjustment": float(rubrics.adjustment_of(item, rubric, given)) if item.kind is ItemKind.MANUAL else 0,
+            "author": given.author,
             "is_shared": not own.mark,
             "is_stale": bool(row.work and row.work not in given.work and item.kind is not ItemKind.HELD),
             "settles": set(row.held_for(item)) <= set(given.held),
@@ -180,7 +181,12 @@ def history_entry(change: MarkEvent, texts: Mapping[str, str], mark_before: Json
         subject = change.item
         entry = {"kind": "mark", "target": {"student": student, "item": change.item}, "before": mark_before}
     text = f"{subject}: {_describe(before)} → {_describe(after)}"
-    return entry | {"id": change.id, "time": change.time.isoformat(), "text": escape_controls(text)}
+    return entry | {
+        "id": change.id,
+        "time": change.time.isoformat(),
+        "author": change.author,
+        "text": escape_controls(text),
+    }
 
 
 def _describe(value: EventValue) -> str:

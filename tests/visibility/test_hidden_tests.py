@@ -9,9 +9,9 @@ from fractions import Fraction
 import pytest
 
 from grader import assignment, engine
-from grader.authoring import bundle, platforms
+from grader.authoring import bundle
 from grader.engine.builder import Builder
-from grader.engine.plan import make_public_plan
+from grader.engine.plan import check_held_back, make_public_plan
 from grader.model import holds
 from grader.model.errors import AuthorError
 from tests.held import FORGED
@@ -110,7 +110,7 @@ def test_all_or_nothing_counts_the_hidden_cases(all_or_nothing):
 
 def test_all_or_nothing_cannot_hold_them_back_on_gradescope(all_or_nothing):
     with pytest.raises(AuthorError, match="shows how the hidden tests went"):
-        platforms.check_held_back(all_or_nothing[0])
+        check_held_back(all_or_nothing[0])
 
 
 def test_rejecting_a_hidden_case_forfeits_the_public_ones_of_an_all_or_nothing_group(all_or_nothing):

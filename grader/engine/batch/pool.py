@@ -9,12 +9,14 @@ from typing import NamedTuple, Protocol
 
 from grader.engine import Grader, GradingOptions, Plan
 from grader.engine.cache.results import CacheKeys, Records, ResultCache
+from grader.engine.plan import public_part
 from grader.model.errors import UsageError
 from grader.model.result import Result
 from grader.model.submission import Submission
 
 Notify = Callable[[str], None]
 GRADING_OPTIONS = GradingOptions(evidence=True)
+_CHECK_OPTIONS = GradingOptions(audit=False)
 UPDATE_INTERVAL = 0.25  # seconds
 
 
@@ -34,6 +36,7 @@ class GradingTask(NamedTuple):
     key: str  # under which the submission is cached
     submission: Submission
     cached: Records
+    is_check: bool = False  # It runs only the public cases, as a student's own check does.
 
 
 class ProgressUpdate(NamedTuple):
@@ -83,11 +86,12 @@ class TaskRunner:
 
     def run(self, task: GradingTask) -> TaskResult:
         """Grade the task's submission, running only the cases that its cached records lack."""
-        plan = self._config.plan
+        plan = public_part(self._config.plan) if task.is_check else self._config.plan
+        options = _CHECK_OPTIONS if task.is_check else GRADING_OPTIONS
         cache = ResultCache(self._config.keys, task.cached, plan.assignment.allowances)
         self._running = _RunningTask(task.key, cache, set(task.cached))
         try:
-            result = self.grader.grade(task.submission, plan, GRADING_OPTIONS, self._running.set_done, cache=cache)
+            result = self.grader.grade(task.submission, plan, options, self._running.set_done, cache=cache)
         except BaseException:
             self.grader.close()  # The next task starts new sandboxes.
             raise

@@ -1,5 +1,6 @@
 """Grading many submissions in parallel, running only the cases that the result cache lacks."""
 
+import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -34,6 +35,7 @@ from grader.model.submission import Submission
 from grader.sandbox import cores
 from grader.storage.assignment_files import private_folders
 from grader.storage.folders import read_files
+from grader.visibility.results import VISIBLE
 
 _UNCONFINED = (
     "This machine gives only the level `basic`, at which student code can read the answers and change the grades. "
@@ -93,20 +95,26 @@ class Batch:
         self._grader.close()
 
     @cached_property
-    def _plan(self) -> Plan:
+    def plan(self) -> Plan:
         """The assignment's plan, made on first use. Its warnings are reported then."""
         plan = self._grader.plan()
         for warning in plan.warnings:
             self._notify(f"Warning: {warning}")
         return plan
 
+    @property
+    def tests_visibility(self) -> str:
+        """When hidden results may be shown, if a test's own mark makes that later than `hidden_results` does."""
+        latest = self.plan.assignment.policy.hidden_results
+        return latest if latest != self._assignment.policy.hidden_results else VISIBLE
+
     def empty_result(self) -> Result:
         """Return the result of handing in nothing."""
-        return self._grader.grade(Submission("", problem="Nothing was handed in."), self._plan)
+        return self._grader.grade(Submission("", problem="Nothing was handed in."), self.plan)
 
     @cached_property
     def _keys(self) -> CacheKeys:
-        return make_keys(self._plan, self.level)
+        return make_keys(self.plan, self.level)
 
     def grade(self, items: Mapping[str, BatchItem]) -> Generator[BatchProgress, None, None]:
         """Put a result for each item into `results`, and yield the progress a few times a second.
@@ -119,18 +127,18 @@ class Batch:
         for key in [each for each in items if each not in self.results]:
             records = self._store.read(key)
             cache = ResultCache(self._keys, {} if self._options.fresh else records, self._assignment.allowances)
-            if result := self._grader.grade_from_cache(self._plan, GRADING_OPTIONS, cache):
+            if result := self._grader.grade_from_cache(self.plan, GRADING_OPTIONS, cache):
                 self.results[key] = replace(result, isolation=self.level)
                 if len(cache.used) < len(records):
                     self._store.replace(key, cache.used)
             else:
                 to_grade[key] = items[key]
-                uncached_cases.update(case.key for case in self._plan.cases if not cache.has(case))
+                uncached_cases.update(case.key for case in self.plan.cases if not cache.has(case))
                 if self._options.fresh and records:  # A run that is stopped must not go on from the old records.
                     self._store.replace(key, {})
         if to_grade:
-            to_run = [case for case in self._plan.cases if case.key in uncached_cases]
-            plan = self._grader.with_answers(self._plan, to_run)
+            to_run = [case for case in self.plan.cases if case.key in uncached_cases]
+            plan = self._grader.with_answers(self.plan, to_run)
             self._grader.close()
             with closing(self._start_workers(plan, len(to_grade))) as pool:
                 yield from self._run_on_pool(to_grade, pool)
@@ -138,6 +146,12 @@ class Batch:
     def prune_cache(self) -> None:
         """Delete the cached records of every submission that this batch has no result for."""
         self._store.prune(self.results.keys())
+
+    def open_pool(self) -> WorkerPool:
+        """Return workers that are ready for any number of tasks, for a caller that submits them one by one."""
+        plan = self._grader.with_answers(self.plan)
+        self._grader.close()
+        return self._start_workers(plan, sys.maxsize)
 
     def _start_workers(self, plan: Plan, submission_count: int) -> WorkerPool:
         """Return the pool to grade on: the cluster's workers, or at most --jobs local ones."""
@@ -151,7 +165,7 @@ class Batch:
 
     def _run_on_pool(self, items: Mapping[str, BatchItem], pool: WorkerPool) -> Iterator[BatchProgress]:
         """Submit the items to the pool in order, cache their records as they arrive, and yield the progress."""
-        tracker = ProgressTracker(len(items), len(self._plan.cases))
+        tracker = ProgressTracker(len(items), len(self.plan.cases))
         waiting = deque(items)
         running: dict[Future[TaskResult], str] = {}
         while waiting or running:
@@ -161,7 +175,7 @@ class Batch:
                 try:
                     submission = items[key].read()
                 except UsageError as error:
-                    self.results[key] = self._grader.withheld_result(self._plan, str(error))
+                    self.results[key] = self._grader.withheld_result(self.plan, str(error))
                     tracker.finish(items[key].name)
                 else:
                     running[pool.submit(GradingTask(key, submission, self._store.read(key)))] = key
@@ -181,15 +195,18 @@ class Batch:
     def _finish(self, key: str, future: Future[TaskResult]) -> None:
         """Store a finished task's result and records. If the task failed, store a withheld result."""
         self.graded_count += 1
-        try:
-            result, records = future.result()
-        except LevelUnavailable:
-            raise
-        except Exception as error:  # One submission must not stop the rest.
-            reason = str(error) if isinstance(error, GraderError) else f"{type(error).__name__}: {error}"
-            self.results[key] = self._grader.withheld_result(self._plan, reason)
-            return
+        result, records = self.task_result(future)
         self.results[key] = result
         if result.withheld:  # It may have stopped before it used every cached record.
             records = self._store.read(key) | records
         self._store.replace(key, records)
+
+    def task_result(self, future: Future[TaskResult]) -> TaskResult:
+        """Return what a finished task gave. If it failed, that is a withheld result."""
+        try:
+            return future.result()
+        except LevelUnavailable:
+            raise
+        except Exception as error:  # One submission must not stop the rest.
+            reason = str(error) if isinstance(error, GraderError) else f"{type(error).__name__}: {error}"
+            return TaskResult(self._grader.withheld_result(self.plan, reason), {})

@@ -37,6 +37,7 @@ _NOT_GRADING_CODE = (
     "pytest_plugin/",
     "reports/",
     "sheets/",
+    "site/",
     "web/",
 )
 

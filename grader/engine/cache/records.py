@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import time
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ class RecordStore:
 
     def __init__(self, state: Path) -> None:
         self._folder = state / "cases"
+        self._opened = time.time()
 
     def read(self, submission: str) -> Records:
         """Return the submission's cached records. A damaged line is skipped, so its cases run again."""
@@ -39,9 +41,9 @@ class RecordStore:
         write_file(self._path(submission), _encode_line(submission, records), durable=False)
 
     def prune(self, submissions: Collection[str]) -> None:
-        """Delete the file of every submission that is not among `submissions`."""
+        """Delete the file of every submission that is not among `submissions`, unless the site has just added it."""
         for path in self._folder.glob(f"*{_SUFFIX}"):
-            if path.stem not in submissions:
+            if path.stem not in submissions and path.stat().st_mtime < self._opened:
                 path.unlink()
 
     def _path(self, submission: str) -> Path:

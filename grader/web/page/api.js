@@ -2,6 +2,9 @@
 import { readShared, writeShared } from "./storage.js";
 
 const TIMEOUT = 10_000; // ms without an answer
+/** On the course's site, the address of the assignment's page. There a cookie signs the marker in, and not a token. */
+export const siteHome = document.querySelector("meta[name=site]")?.content;
+const ADVICE = siteHome ? "Your changes are kept, and sent when it does." : `If it has ended, run \`grader review\` with \`--port ${location.port}\`, and open the address that it prints.`;
 const ownToken = new URLSearchParams(location.search).get("token");
 const isTokenShared = writeShared("token", ownToken);
 
@@ -13,15 +16,15 @@ export async function request(path, { body, signal } = {}) {
   const timeout = new AbortController();
   const timer = setTimeout(() => timeout.abort(), TIMEOUT);
   signal?.addEventListener("abort", () => timeout.abort());
-  const options = { headers: { "X-Token": token() }, signal: timeout.signal };
+  const options = { headers: siteHome ? {} : { "X-Token": token() }, signal: timeout.signal };
   if (body) Object.assign(options, { method: "POST", body: JSON.stringify(body) });
   let response, content;
   try {
-    response = await fetch(`/api/${path}`, options);
+    response = await fetch(`api/${path}`, options);
     if (!body) clearTimeout(timer); // A large file may take longer.
     content = await response.blob();
   } catch {
-    throw new Error(`The server does not answer. If it has ended, run \`grader review\` with \`--port ${location.port}\`, and open the address that it prints.`);
+    throw new Error(`The server does not answer. ${ADVICE}`);
   } finally {
     clearTimeout(timer);
   }

@@ -1,6 +1,7 @@
 // The class as the marker sees it: a snapshot from the server, with the outbox's changes on top.
 import { NO_MARK, isManualOrHeld } from "./marks.js";
 import { outbox, withStatus } from "./outbox.js";
+import { me } from "./team.js";
 
 const withEntry = (table, key, value) => ({ __proto__: null, ...table, [key]: value });
 
@@ -22,11 +23,11 @@ export class Course {
     }
   }
 
-  #putMark({ id, target, after }) {
+  #putMark({ id, target, after, undoes }) {
     const [student, item] = [this.student(target.student), this.item(target.item)];
     if (!student || !item) return;
     student.versions = withEntry(student.versions, item.name, id);
-    student.marks = withEntry(student.marks, item.name, { ...NO_MARK, ...after });
+    student.marks = withEntry(student.marks, item.name, { ...NO_MARK, ...after, author: undoes ? after.author : me() });
     const team = this.team(student, item);
     const owners = team.filter((each) => this.mark(each, item).score && !this.mark(each, item).is_shared);
     for (const member of team.filter((each) => !owners.includes(each))) {

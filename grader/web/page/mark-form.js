@@ -6,6 +6,7 @@ import { button, byId, render, make, showText } from "./dom.js";
 import { beginEditing, finishEditing, submitOnEnter } from "./editing.js";
 import { isManualOrHeld, points, scoreOf } from "./marks.js";
 import { draftAt, outbox } from "./outbox.js";
+import { hasShare, isInShare, markerName, othersAt } from "./team.js";
 import { item, mark, student, view } from "./view.js";
 import { work } from "./work.js";
 
@@ -21,8 +22,10 @@ function taskText() {
 }
 
 function endText() {
-  const isDone = !course().students.some((each) => course().isUnmarked(each, item()));
-  return isDone && item().kind === "manual" ? `Everybody has a mark for ${view.item}.` : `This student needs no new mark for ${view.item}.`;
+  const unmarked = course().students.filter((each) => isInShare(each) && course().isUnmarked(each, item()));
+  if (!unmarked.length && item().kind === "manual") return `Everybody ${hasShare() ? "in your share " : ""}has a mark for ${view.item}.`;
+  if (unmarked.length && unmarked.every((each) => othersAt(each).length)) return "Other markers have the rest open.";
+  return `This student needs no new mark for ${view.item}.`;
 }
 
 function remarkText() {
@@ -38,6 +41,7 @@ export function showMarkForm() {
   byId("item-name").textContent = view.item;
   showText("task", taskText());
   showText("remark", remarkText());
+  showText("author", mark().score && mark().author ? `Marked by ${markerName(mark().author)}` : "");
   byId("end").hidden = !view.isAtEnd;
   byId("keep").hidden = !mark().is_stale;
   byId("update").hidden = !view.update;
@@ -55,7 +59,7 @@ export function showMarkForm() {
 }
 
 function historyEntry(change) {
-  const time = make("span", { className: "soft" }, `${new Date(change.time).toLocaleString()} `);
+  const time = make("span", { className: "soft" }, `${new Date(change.time).toLocaleString()}${change.author && `, ${markerName(change.author)}`} `);
   return make("li", {}, time, change.text, button("Undo", () => undoFromHistory(change)));
 }
 

@@ -1,6 +1,8 @@
 // What the grader found in the student's work: the score, held cases, evidence and failures.
+import { siteHome } from "./api.js";
 import { course } from "./course.js";
 import { button, byId, render, make, showText } from "./dom.js";
+import { othersAt } from "./team.js";
 import { go, item, nameOf, student, view } from "./view.js";
 import { work, workError } from "./work.js";
 
@@ -8,6 +10,8 @@ export function showResults() {
   const { summary = workError() || "Loading…", remarks = [], notes = [], held = [], evidence, failures = [] } = work() ?? {};
   showText("name", nameOf(student()));
   showText("summary", summary);
+  showText("company", othersAt(student()).length ? `${othersAt(student()).join(" and ")} has this work open too.` : "");
+  if (siteHome) byId("student-page").href = `${siteHome}/students/${view.student}`;
   render(byId("notes"), [...(view.isAnonymous ? [] : remarks), ...notes], (all) => all.map((note) => make("li", {}, note)));
   showQuestions();
   showHeld(held);

@@ -1,14 +1,16 @@
 // Sends the queue to the server, in order and until it is answered, and fetches what others have changed.
 import { requestJson } from "./api.js";
+import { course } from "./course.js";
 import { changed, onChange } from "./events.js";
 import { adoptClosedTabEntries, markSaved, refuse, withStatus } from "./outbox.js";
+import { reportPresence } from "./team.js";
 import { receive, view } from "./view.js";
 import { loadWork, workError } from "./work.js";
 
 const MAX_BATCH = 10;
 const RETRY_DELAY = 1000; // ms
 const REFRESH_INTERVAL = 3000; // ms
-const TEMPORARY = [403, 502, 503, 504]; // an old token, a full disk, a locked book or a proxy
+const TEMPORARY = [401, 403, 502, 503, 504]; // an old token or link, a full disk, a locked book or a proxy
 
 export const connection = { sendError: "", refreshError: "", problems: [] };
 
@@ -76,7 +78,7 @@ async function fetchSnapshot() {
   const force = isShownStudentRefused; // The marker has to see what their change met.
   let snapshot;
   try {
-    snapshot = await requestJson("class");
+    [snapshot] = await Promise.all([requestJson("class"), reportPresence(view.student)]);
   } catch (error) {
     connection.refreshError = error.message;
     return changed();
@@ -88,7 +90,17 @@ async function fetchSnapshot() {
   if (isWorkDue && !view.update) loadWork();
 }
 
+let reportedStudent = null;
+
+/** Tell the other markers at once when this one moves on. The next refresh repeats it, so a failure does no harm. */
+function announceStudent() {
+  if (!course() || view.student === reportedStudent) return;
+  reportedStudent = view.student;
+  reportPresence(view.student).then(changed, () => {});
+}
+
 export function startSync() {
+  onChange(announceStudent);
   onChange(send);
   setInterval(() => document.hidden || refresh(), REFRESH_INTERVAL);
   addEventListener("focus", refresh);

@@ -3,6 +3,7 @@ import { Course, course, setSnapshot } from "./course.js";
 import { changed } from "./events.js";
 import { remove, withStatus } from "./outbox.js";
 import { readShared, writeShared } from "./storage.js";
+import { isInShare, othersAt } from "./team.js";
 
 const start = new URLSearchParams(location.hash.slice(1));
 
@@ -54,11 +55,14 @@ function applyPendingUpdate() {
 /** Set the student and the item on the screen. For an unknown one, take the first that needs marking. */
 function choose(studentId, itemName) {
   view.item = (course().item(itemName) ?? course().itemsToMark()[0] ?? course().items[0]).name;
-  view.student = (course().student(studentId) ?? firstToVisit(students()) ?? students()[0]).id;
+  view.student = (course().student(studentId) ?? firstToVisit(students()) ?? students().find(isInShare) ?? students()[0]).id;
 }
 
-/** Return the first student who needs a mark. Those who lack only a decision come last, so that they do not get the keys that were typed for the next mark. */
-const firstToVisit = (some) => some.find((each) => course().isUnmarked(each, item())) ?? some.find((each) => course().needsDecision(each));
+/** Return the first student who needs a mark, is in this marker's share, and is not open at another's. Those who lack only a decision come last, so that they do not get the keys that were typed for the next mark. */
+function firstToVisit(some) {
+  const free = some.filter((each) => isInShare(each) && !othersAt(each).length);
+  return free.find((each) => course().isUnmarked(each, item())) ?? free.find((each) => course().needsDecision(each));
+}
 
 /** Show a student and an item. Without a student, show the first who needs a mark. */
 export function go(studentId, itemName = view.item) {
@@ -76,8 +80,9 @@ export function nextUnmarked() {
   applyPendingUpdate();
   const all = students();
   const position = all.indexOf(student());
-  choose((firstToVisit([...all.slice(position + 1), ...all.slice(0, position)]) ?? student()).id, view.item);
-  view.isAtEnd = !course().isUnmarked(student(), item());
+  const next = firstToVisit([...all.slice(position + 1), ...all.slice(0, position)]);
+  choose((next ?? student()).id, view.item);
+  view.isAtEnd = !course().isUnmarked(student(), item()) || (!next && !firstToVisit([student()]));
   changed();
 }
 

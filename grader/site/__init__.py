@@ -1,0 +1,1 @@
+"""The course's site: `grader serve`, `invite` and `submit`."""

@@ -1,0 +1,1 @@
+"""The site's routes, and who may use them."""

@@ -1,0 +1,191 @@
+"""The course as the site sees it: its files as they were last valid, and the gradebook's records in memory."""
+
+import time
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from grader.course.records import CourseRecords
+from grader.course.site_work import Teams
+from grader.gradebook.book import StudentRecord
+from grader.gradebook.class_results import ClassInfo
+from grader.gradebook.class_store import StoredClass
+from grader.gradebook.database import Table
+from grader.gradebook.late_bank import LateBank
+from grader.gradebook.output_dir import file_version
+from grader.gradebook.site_records import Fix, Grant, Link, Outcome, Pairing, ReleasedFeedback, Request, Upload
+from grader.gradebook.submissions import SubmissionStore
+from grader.gradebook.tables import LiveTable, decode
+from grader.intake.accounts import list_accounts
+from grader.model.course import Course
+from grader.model.errors import UsageError
+from grader.model.grouping import group_pairs
+from grader.model.normalization import normalize_text
+from grader.model.people import Account, RosterEntry
+from grader.model.result import Result
+from grader.site import course_files
+
+T = TypeVar("T")
+_CACHED_RESULTS = 128
+_BANK_SECONDS = 60  # A mark can change a student's free days too, but marks come too often to follow each.
+
+
+class Site:
+    """One thread at a time may use it. It shows what was there at the last `refresh`."""
+
+    def __init__(self, course: Course) -> None:
+        """Read the course's sheets and its gradebook. Raise UsageError if they have errors."""
+        self.records = CourseRecords(course)
+        self.database = self.records.database
+        self.files = SubmissionStore(self.database)
+        self._tables: list[LiveTable[Any]] = []
+        self.hand_ins = self._watch(Table.HAND_INS, Upload)
+        self.checks = self._watch(Table.CHECKS, Upload)
+        self.outcomes = self._watch(Table.OUTCOMES, Outcome)
+        self.pairs = self._watch(Table.PAIRS, Pairing)
+        self.fixes = self._watch(Table.FIXES, Fix)
+        self.feedback = self._watch(Table.FEEDBACK, ReleasedFeedback)
+        self.requests = self._watch(Table.REQUESTS, Request)
+        self.grants = self._watch(Table.GRANTS, Grant)
+        self.links = self._watch(Table.LINKS, Link)
+        self.classes = self._watch(Table.CLASSES, StoredClass)
+        self.results = self._watch(Table.RESULTS, str)
+        self.marks = self._watch(Table.MARKS, StudentRecord)
+        self._students = self._watch(Table.STUDENTS, RosterEntry)
+
+        self.read_result = lru_cache(_CACHED_RESULTS)(self._read_result)
+        self.problems: list[str] = []  # in the course's files, which are ignored until they are mended
+        self.settings_version = 0  # It grows whenever the files have been read again.
+        self._cache: dict[Hashable, tuple[object, Any]] = {}
+        self._revision = 0
+        self._file_versions: object = None
+        self._read_accounts()
+        self.refresh()
+
+    def _watch(self, table: Table, kind: type[T]) -> LiveTable[T]:
+        self._tables.append(live := LiveTable(self.database, table, kind))
+        return live
+
+    @property
+    def course(self) -> Course:
+        return self.records.course
+
+    def refresh(self) -> None:
+        """Read what has changed in the gradebook and in the course's files."""
+        if (revision := self.database.revision()) != self._revision:
+            with self.database.snapshot():
+                for table in self._tables:
+                    table.update()
+            self._revision = revision
+        versions = [*map(file_version, self.course.settings_files), self._students.version, self.grants.version]
+        if versions != self._file_versions:
+            self._reload()
+            self._file_versions = versions
+
+    def _reload(self) -> None:
+        """Read the YAML files, the sheets and the staff again. Each part that has errors stays as it was."""
+        self.problems = []
+        course = self.course
+        with self._collect_problem():
+            course = course_files.load_course(course.folder)
+        with self._collect_problem():
+            self.records.reload(course)
+        with self._collect_problem():
+            self._read_accounts()
+        self.settings_version += 1
+
+    @contextmanager
+    def _collect_problem(self) -> Iterator[None]:
+        try:
+            yield
+        except (UsageError, OSError) as error:
+            self.problems.append(str(error))
+
+    def _read_accounts(self) -> None:
+        assert self.records.roster
+        self.warnings: list[str] = []
+        accounts = list_accounts(self.course.staff, self.records.roster.rows, self.warnings)
+        self.accounts = {account.id: account for account in accounts}
+        self._by_login = group_pairs(
+            (login, account) for account in accounts for login in set(map(normalize_text, account.logins))
+        )
+
+    def find_account(self, login: str) -> Account | None:
+        """Return the only account that has this id or address. Nothing is guessed, as this signs people in."""
+        found = self._by_login.get(normalize_text(login), [])
+        return found[0] if len(found) == 1 else None
+
+    def current_id(self, student: str) -> str:
+        """Return the id that a student has now, given one that they had."""
+        assert self.records.roster
+        member = self.records.roster.roster.with_course_id(student)
+        return member.course_id if member else student
+
+    def name_of(self, account_id: str) -> str:
+        account = self.accounts.get(account_id) or self.accounts.get(self.current_id(account_id))
+        return account.name if account else account_id
+
+    def cached(self, key: Hashable, version: object, compute: Callable[[], T]) -> T:
+        """Return what `compute` gave for the key, unless `version` or the course's files have changed since."""
+        version = version, self.settings_version
+        if key not in self._cache or self._cache[key][0] != version:
+            self._cache[key] = version, compute()
+        value: T = self._cache[key][1]
+        return value
+
+    def by_student(self, table: LiveTable[T], assignment: str) -> Mapping[str, T]:
+        """Return the records of a table whose keys are students, by the ids that those have now."""
+
+        def index() -> dict[str, T]:
+            return {self.current_id(key): record for key, record in table.of(assignment).items()}
+
+        return self.cached((table, assignment), table.version_of(assignment), index)
+
+    def uploads_of(self, student: str, table: LiveTable[Upload], assignment: str) -> list[Upload]:
+        """Return the student's own uploads among `hand_ins` or `checks`."""
+
+        def index() -> dict[str, list[Upload]]:
+            return group_pairs((self.current_id(each.student), each) for each in table.of(assignment).values())
+
+        return self.cached((table, assignment), table.version_of(assignment), index).get(student, [])
+
+    def outcome_of(self, upload: Upload) -> Outcome | None:
+        return self.outcomes.of(upload.assignment).get(str(upload.number))
+
+    def waiting(self) -> list[Upload]:
+        """Return the queue: the uploads that have no result yet, oldest first."""
+        uploads = [upload for name in self.course.policies for upload in self._waiting_in(name)]
+        return sorted(uploads, key=lambda upload: (upload.time, upload.number))
+
+    def _waiting_in(self, assignment: str) -> list[Upload]:
+        def find() -> list[Upload]:
+            uploads = {**self.hand_ins.of(assignment), **self.checks.of(assignment)}
+            return [uploads[key] for key in uploads.keys() - self.outcomes.of(assignment).keys()]
+
+        version = [table.version_of(assignment) for table in (self.hand_ins, self.checks, self.outcomes)]
+        return self.cached(("waiting", assignment), version, find)
+
+    def teams(self, assignment: str) -> Teams:
+        version = self.pairs.version_of(assignment), self.classes.version_of(assignment)
+        return self.cached(("teams", assignment), version, self.records.site_work(assignment).teams)
+
+    def class_info(self, assignment: str) -> ClassInfo | None:
+        """Return the settings of the assignment's last finished run; None if there was none."""
+        stored = self.classes.of(assignment).get("")
+        return stored.info if stored else None
+
+    def has_new_work(self, assignment: str) -> bool:
+        """Return whether the site has hand-ins, teams or fixes that the graded class lacks."""
+        tables = self.hand_ins, self.fixes, self.pairs, self.classes
+        version = [table.version_of(assignment) for table in tables]
+        info = self.class_info(assignment)
+        work = self.cached(("work", assignment), version, self.records.site_work(assignment).version)
+        return work != (info.site_work if info else "")
+
+    def bank(self) -> LateBank:
+        """Return everybody's free days, as of the graded classes."""
+        return self.cached("bank", (self.classes.version, time.monotonic() // _BANK_SECONDS), self.records.bank)
+
+    def _read_result(self, name: str) -> Result:
+        return decode(self.database, Result, self.database.read_blob(name))
