@@ -93,6 +93,9 @@ QUICK = (
     "tests/model/test_late_days.py",
     "tests/model/test_values.py",
     "tests/parsing/",
+    "tests/site/test_accounts.py",
+    "tests/site/test_rules.py",
+    "tests/site/test_shares.py",
     "tests/storage/",
     "tests/sandbox/test_clock.py",
 )

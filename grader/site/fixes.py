@@ -27,9 +27,8 @@ class EditedFile(NamedTuple):
 
 def attempts_of(site: Site, assignment: str, student: str) -> list[StoredSubmission]:
     """Return the student's submissions in the graded class, from the site and from downloads, oldest first."""
-    store = site.records.output(assignment).classes
-    stored = store.read_submissions()
-    return [stored[key] for key in store.read_credits().get(student, ()) if key in stored]
+    stored = site.records.output(assignment).classes.read_submissions()
+    return [stored[key] for key in site.credits(assignment).get(student, ()) if key in stored]
 
 
 def find_attempt(site: Site, assignment: str, student: str, attempt_id: str) -> StoredSubmission:

@@ -78,7 +78,7 @@ def markers_of(site: Site, assignment: str) -> Mapping[str, str]:
     """Return the id of the marker of each enrolled student who has work in the graded class."""
 
     def divide() -> dict[str, str]:
-        credits = site.records.output(assignment).classes.read_credits()
+        credits = site.credits(assignment)
         with_work = [key for key in sorted(credits) if credits[key] and key in site.accounts]
         teams = group_pairs((frozenset(credits[key]), site.accounts[key]) for key in with_work)
         return divide_class(

@@ -21,6 +21,7 @@ class Schedule:
     now: datetime
     hand_ins: list[Upload]  # of the team, oldest first
     attempts: list[Upload]  # those of them that cost an attempt, or may yet
+    has_work: bool  # here, or in a download that staff have graded
     feedback: ReleasedFeedback | None
     is_excused: bool
 
@@ -104,6 +105,7 @@ def find_schedule(site: Site, student: str, assignment: str, now: datetime) -> S
         now=now,
         hand_ins=hand_ins,
         attempts=[each for each in hand_ins if not ((outcome := site.outcome_of(each)) and outcome.is_free)],
+        has_work=bool(hand_ins or site.credits(assignment).get(student)),
         feedback=site.by_student(site.feedback, assignment).get(student),
         is_excused=terms[student].is_excused,
     )

@@ -175,6 +175,11 @@ class Site:
         stored = self.classes.of(assignment).get("")
         return stored.info if stored else None
 
+    def credits(self, assignment: str) -> Mapping[str, tuple[str, ...]]:
+        """Return the ids of each student's submissions in the graded class, from the site and from downloads."""
+        store = self.records.output(assignment).classes
+        return self.cached(("credits", assignment), self.classes.version_of(assignment), store.read_credits)
+
     def has_new_work(self, assignment: str) -> bool:
         """Return whether the site has hand-ins, teams or fixes that the graded class lacks."""
         tables = self.hand_ins, self.fixes, self.pairs, self.classes

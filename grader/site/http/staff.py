@@ -34,10 +34,6 @@ class _StudentLine(NamedTuple):
     progress: progress.StudentProgress | None  # None until the class is graded with them
     marker: str  # a name
 
-    @property
-    def has_work(self) -> bool:
-        return bool(self.schedule.hand_ins or (self.progress and self.progress.has_work))
-
 
 async def home(visit: Visit) -> web.Response:
     def read(site: Site) -> dict[str, Any]:
@@ -98,7 +94,7 @@ def _student_lines(site: Site, assignment: str) -> list[_StudentLine]:
 
 
 def _assignment_line(site: Site, name: str, students: list[_StudentLine]) -> _AssignmentLine:
-    with_work = [each for each in students if each.has_work]
+    with_work = [each for each in students if each.schedule.has_work]
     return _AssignmentLine(
         id=name,
         title=site.course.titles[name],

@@ -101,7 +101,7 @@ async def show_fix_form(visit: Visit) -> web.Response:
             "name": site.name_of(key),
             "attempt": stored.attempt,
             "fix": site.fixes.of(visit.assignment).get(stored.attempt.id),
-            # Markup keeps its tabs, which the templates would show as escapes.
+            # As Markup, a text keeps its control characters, which the templates would show as escapes.
             "files": [(each.name, escape(fixes.shown_text(each)), each.text.count("\n") + 2) for each in files],
         }
 

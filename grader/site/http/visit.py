@@ -72,7 +72,7 @@ class Visit:
         texts = {name: value for name, value in fields.items() if isinstance(value, str)}
         return Form({name: text.encode(errors="replace").decode() for name, text in texts.items()})
 
-    def page(self, template: str, status: HTTPStatus = HTTPStatus.OK, **values: Any) -> web.Response:
+    def page(self, template: str, status: HTTPStatus = HTTPStatus.OK, /, **values: Any) -> web.Response:
         page = _templates().get_template(f"{template}.html")
         text = page.render(values, course_title=self.title, visitor=self.visitor, url=self.url)
         headers = {"Content-Security-Policy": _PAGE_POLICY}
