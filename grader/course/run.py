@@ -29,7 +29,7 @@ from grader.gradebook import extensions, fixes, privacy, rubrics, times, workshe
 from grader.gradebook.class_results import ClassResults, GradedSubmission
 from grader.gradebook.class_store import StoredSubmission
 from grader.gradebook.course_rules import CourseRules
-from grader.gradebook.handover import hand_over_marks
+from grader.gradebook.handover import Handover
 from grader.gradebook.locked_output_dir import LockedOutputDir
 from grader.gradebook.mark_binding import settle_held_cases
 from grader.gradebook.marks import scheme_of
@@ -132,14 +132,18 @@ class _ClassRun:
         downloaded = set(self.intake.received.downloaded)
         with self.output.book.edit() as book:
             messages = enrol_in_book(book, students)
-            messages += hand_over_marks(book, self.output.classes.read_credits(), students, work)
+            handover = Handover(book, self.output.classes, students, work)
+            messages += handover.move_all()
             sheets = MarkImporter(book, scheme, students, self.output.out)
             for path in options.marks:
                 messages += sheets.enter(path, work_by_key, warnings)
+                messages += handover.move_marks()  # A sheet may have been written for earlier teams.
             if options.extensions:
                 rows = read_dated_rows(options.extensions, extensions.LAYOUT, scheme, sheets.find_student, warnings)
                 messages += extensions.enter(rows, book, scheme.policy)
-            if options.times:
+            if options.times and options.withdraw:
+                messages.append("--times is not used with --withdraw, as those times are for the withdrawn work.")
+            elif options.times:
                 rows = read_dated_rows(options.times, times.LAYOUT, scheme, sheets.find_student, warnings)
                 messages += times.enter(rows, book, scheme.policy, students, work, downloaded, bool(self.records))
             for item in scheme.items.values():
@@ -149,7 +153,11 @@ class _ClassRun:
             self.output.classes.save_submissions(self.intake.received.submissions)
             info = self.info._replace(warnings=tuple(warnings))
             self.info = self.intake.roster.record(info, students, work, self.output.database)
-            messages += worksheets.record_statuses(book, self.info, students, work, downloaded)
+            if options.no_roster:
+                worksheets.forget_statuses(book)
+            elif not options.withdraw:
+                is_given = bool(options.roster)
+                messages += worksheets.record_statuses(book, self.info, students, work, downloaded, is_given)
             if self.records:
                 self.records.record_roster()
         if self.records:

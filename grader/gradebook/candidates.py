@@ -161,8 +161,8 @@ class CandidateFinder:
         """Gather what is known about the time of one of the student's attempts."""
         work, key = self._work[attempt], self._upload_keys[attempt]
         later = [self._upload_keys[each] for each in student.attempts if each.arrival > attempt.arrival]
-        statuses = dict(self._records[student].statuses) if student.status else {}
-        is_of_other_work = any(student.status == statuses.get(self._work[each]) for each in student.attempts)
+        statuses = group_pairs(self._records[student].statuses)
+        is_of_other_work = any(student.status in statuses.get(self._work[each], ()) for each in student.attempts)
         is_latest = not later and work in self._info.roster_work.get(student.person.key, [work])
         return HandIn(
             self._policy,
@@ -173,7 +173,7 @@ class CandidateFinder:
             due=self._due_dates(student, attempt),
             is_in_worksheet=work in statuses or (is_latest and not is_of_other_work),
             needs_time=self.first_dated_arrival is not None and attempt.arrival >= self.first_dated_arrival,
-            stored_status=statuses.get(work),
+            stored_statuses=statuses.get(work, ()),
         )
 
     def _assess(self, candidate: Candidate, balance: Days, ignore_closing: bool) -> Candidate:

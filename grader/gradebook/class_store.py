@@ -33,7 +33,7 @@ class StoredSubmission(NamedTuple):
         return digest({}, self.work, self.notes, self.problem)
 
 
-class _Credit(NamedTuple):
+class Credit(NamedTuple):
     """A `Student`, with the ids of their submissions."""
 
     person: Person
@@ -73,10 +73,9 @@ class ClassStore:
         """Return the settings of the last run that came to its end; None if there was none."""
         return read_records(self._database, Table.CLASSES, self._assignment, StoredClass).get("")
 
-    def read_credits(self) -> dict[str, tuple[str, ...]]:
-        """Return the ids of the submissions that are credited to each student."""
-        credits = read_records(self._database, Table.CREDITS, self._assignment, _Credit)
-        return {key: credit.submissions for key, credit in credits.items()}
+    def read_credits(self) -> dict[str, Credit]:
+        """Return each student as the last finished run credited them, by key."""
+        return read_records(self._database, Table.CREDITS, self._assignment, Credit)
 
     def is_unfinished(self) -> bool:
         """Return whether a run has changed the submissions, and is still going on or was stopped."""
@@ -102,7 +101,7 @@ class ClassStore:
     def save_students(self, stored: StoredClass, students: Sequence[Student]) -> None:
         """Credit the graded submissions anew. The sets of identical work follow them, as keys may have changed."""
         with self._database.transaction():
-            earlier = read_records(self._database, Table.CREDITS, self._assignment, _Credit)
+            earlier = self.read_credits()
             owners = group_pairs((attempt.id, each.person.key) for each in students for attempt in each.attempts)
             identical = []
             for keys in stored.info.identical:
@@ -114,7 +113,7 @@ class ClassStore:
     def _save_credits(self, stored: StoredClass, students: Sequence[Student]) -> None:
         """Store the class's settings, and who is credited with which submissions."""
         credits = {
-            each.person.key: _Credit(
+            each.person.key: Credit(
                 each.person,
                 each.member,
                 each.uploader,
@@ -139,7 +138,7 @@ class ClassStore:
                 return None
             rows = database.read(Table.SUBMISSIONS, assignment, as_of=database.revision([Table.CLASSES], assignment))
             digests = read_records(database, Table.RESULTS, assignment, str)
-            credits = read_records(database, Table.CREDITS, assignment, _Credit)
+            credits = self.read_credits()
 
         @lru_cache(max_cached)
         def read_result(name: str) -> Result:
@@ -158,7 +157,7 @@ class ClassStore:
         return digest({}, sorted(self._database.read(Table.SUBMISSIONS, self._assignment).items()))
 
 
-def _student(credit: _Credit, submissions: Mapping[str, StoredSubmission]) -> Student:
+def _student(credit: Credit, submissions: Mapping[str, StoredSubmission]) -> Student:
     return Student(
         credit.person,
         credit.member,

@@ -1,52 +1,120 @@
-"""Moving marks and comments with a submission that a corrected roster credits to other students."""
+"""Moving marks, comments and times with a submission that a corrected roster credits to other students."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from grader.gradebook.book import Gradebook, StudentRecord
+from grader.gradebook.book import Gradebook, Mark
+from grader.gradebook.class_store import ClassStore, Credit
+from grader.gradebook.lateness import upload_key
 from grader.model.attempts import Attempt
 from grader.model.grouping import group_pairs
+from grader.model.result import LineComment
 from grader.model.scheme import ItemKind
 from grader.model.students import Student
+from grader.model.text import decode
 
 _SHARED_KINDS = (ItemKind.MANUAL, ItemKind.HELD)  # that count for all who share a submission
 
 
-def hand_over_marks(
-    book: Gradebook, before: Mapping[str, Collection[str]], students: Sequence[Student], work: Mapping[Attempt, str]
-) -> list[str]:
-    """Take the marks and comments from each student whose work is now only others'. Return messages for staff.
+class Handover:
+    """Compares whose work is whose now with the class as it was last stored."""
 
-    `before` has the ids of the attempts that were credited to each key. An override was personal, so nobody gets it.
-    """
-    owners = group_pairs((attempt.id, student.person.key) for student in students for attempt in student.attempts)
-    moves = []
-    for student in students:
-        key = student.person.key
-        record = book.students[key]
-        earlier = next((before[each] for each in (key, *reversed(record.former_keys)) if each in before), ())
-        heirs = [heir for attempt_id in earlier for heir in owners.get(attempt_id, ())]
-        if heirs and key not in heirs:
-            heir = next((each for each in heirs if not set(earlier).isdisjoint(before.get(each, ()))), heirs[0])
-            moves.append((key, heir, _take_marks(record, {work[each] for each in student.attempts})))
+    def __init__(
+        self, book: Gradebook, store: ClassStore, students: Sequence[Student], work: Mapping[Attempt, str]
+    ) -> None:
+        self._files, self._work = store.files, work
+        self._records = {student: book.students[student.person.key] for student in students}
+        self._owners = group_pairs((attempt, student) for student in students for attempt in student.attempts)
+        self._by_work = group_pairs((work[attempt], attempt) for attempt in self._owners)
+        self._by_id = {attempt.id: attempt for attempt in self._owners}
+        stored = store.read_credits()
+        self._before: dict[Student, Credit] = {}
+        for student, record in self._records.items():
+            keys = [key for key in (student.person.key, *reversed(record.former_keys)) if key in stored]
+            self._before[student] = stored[keys[0]] if keys else Credit(student.person)
+        self._former_uploaders = {
+            attempt_id: student
+            for student, old in self._before.items()
+            if old.uploader
+            for attempt_id in old.submissions
+        }
 
-    lines = []
-    for key, heir, taken in moves:
-        record = book.students[heir]
-        shared = {name: mark for name, mark in taken.marks.items() if mark.scale and mark.scale.kind in _SHARED_KINDS}
-        record.marks = shared | record.marks
-        record.line_comments = sorted({*record.line_comments, *taken.line_comments})
-        record.unscored_comments = taken.unscored_comments | record.unscored_comments
-        if shared or taken.line_comments:
-            lines.append(f"The work that was marked under {key} is that of {heir} now, so its marks have moved there.")
-        for name in sorted(taken.marks.keys() - shared.keys()):
-            lines.append(f"The mark of {key} for `{name}` was for the work of {heir}, so it has been taken back.")
-    return lines
+    def move_all(self) -> list[str]:
+        """Move all that stands under the wrong student, and return messages for staff."""
+        self._move_comments()
+        self._copy_times()
+        return self.move_marks()
 
+    def move_marks(self) -> list[str]:
+        """Take each mark from a student who no longer has its work, and return messages for staff.
 
-def _take_marks(record: StudentRecord, own_work: set[str]) -> StudentRecord:
-    """Remove and return all comments of the record, and its marks for other work than `own_work`."""
-    marks = {name: mark for name, mark in record.marks.items() if mark.work and own_work.isdisjoint(mark.work)}
-    taken = StudentRecord(marks=marks, line_comments=record.line_comments, unscored_comments=record.unscored_comments)
-    record.marks = {name: mark for name, mark in record.marks.items() if name not in marks}
-    record.line_comments, record.unscored_comments = [], {}
-    return taken
+        It goes to whoever has that work now, unless it is an override, which was personal, or they have a mark.
+        """
+        moves = [
+            (student, name, mark, heirs)
+            for student, record in self._records.items()
+            for name, mark in record.marks.items()
+            if (heirs := self._heirs_of(student, mark)) is not None
+        ]
+        for student, name, _, _ in moves:
+            del self._records[student].marks[name]
+        lines = []
+        for student, name, mark, heirs in moves:
+            outcome = "has been taken back"
+            is_free = heirs and not any(name in self._records[each].marks for each in heirs)
+            if is_free and mark.scale and mark.scale.kind in _SHARED_KINDS:
+                self._records[heirs[0]].marks[name] = mark
+                outcome = f"has moved to {heirs[0].person.key}"
+            lines.append(f"The mark of {student.person.key} for `{name}` was for another's work, so it {outcome}.")
+        return lines
+
+    def _heirs_of(self, student: Student, mark: Mark) -> list[Student] | None:
+        """Return those who have all the work that a mark was given for; None if the mark stays with the student."""
+        own = {self._work[each] for each in student.attempts}
+        foreign = [attempt for each in mark.work if each not in own for attempt in self._by_work.get(each, ())]
+        if student.uploader or not own:  # Somebody else may have the same files as an upload of theirs that is gone.
+            foreign = [each for each in foreign if each.id in self._before[student].submissions]
+        if foreign:
+            present = {each for each in mark.work if each in self._by_work}
+            return [each for each in self._owners[foreign[0]] if present <= {self._work[one] for one in each.attempts}]
+        partner = self._former_partner(student) if own and mark.work and own.isdisjoint(mark.work) else None
+        return [partner] if partner else None
+
+    def _former_partner(self, student: Student) -> Student | None:
+        """Return who has, or had uploaded, work that the student has lost, if the two share nothing now."""
+        before = self._before[student]
+        for attempt_id in before.submissions:
+            if attempt_id in self._by_id:
+                others = self._owners[self._by_id[attempt_id]]
+            else:
+                others = [] if before.uploader else list(filter(None, [self._former_uploaders.get(attempt_id)]))
+            others = sorted(others, key=lambda each: attempt_id not in self._before[each].submissions)
+            if others and set(others[0].attempts).isdisjoint(student.attempts):
+                return others[0]
+        return None
+
+    def _move_comments(self) -> None:
+        """Give a former partner the comments on lines that the student's remaining work does not have."""
+        moves: list[tuple[Student, list[LineComment]]] = []
+        for student, record in self._records.items():
+            if (record.line_comments or record.unscored_comments) and (partner := self._former_partner(student)):
+                kept = [each for each in student.attempts if each.id in self._before[student].submissions]
+                texts = [decode(data) for each in kept for data in self._files.read(self._work[each]).values()]
+                moving = [each for each in record.line_comments if not any(each.code in text for text in texts)]
+                record.line_comments = [each for each in record.line_comments if each not in moving]
+                moves.append((partner, moving))
+                if not kept:
+                    theirs = self._records[partner]
+                    theirs.unscored_comments = record.unscored_comments | theirs.unscored_comments
+                    record.unscored_comments = {}
+        for partner, comments in moves:
+            self._records[partner].line_comments = sorted({*self._records[partner].line_comments, *comments})
+
+    def _copy_times(self) -> None:
+        """Copy each time from --times to the owners of its work, if it stands under somebody who has lost that."""
+        for student, record in self._records.items():
+            for attempt in filter(None, map(self._by_id.get, self._before[student].submissions)):
+                key, owners = upload_key(attempt, self._work[attempt]), self._owners[attempt]
+                entry = next((each for each in record.all_times if key in each.work), None)
+                if entry and not any(key in each.work for owner in owners for each in self._records[owner].all_times):
+                    heir = self._records[owners[0]]
+                    heir.submitted_before, heir.submitted = heir.all_times, entry

@@ -1,6 +1,6 @@
 """What the download, the roster and the book say about when an attempt was handed in, and when it was due."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -17,6 +17,7 @@ from grader.platforms import moodle_status
 from grader.platforms.moodle_status import ParsedStatus
 
 TIMES_SHEET = "--times, a sheet with the columns student and submitted"
+_TWO_TIMES = "the worksheets give two times for the same files, so a later download may be missing"
 
 
 def upload_key(attempt: Attempt, work: str) -> str:
@@ -39,7 +40,10 @@ def due_dates(
     in_course = [terms.get(each.person.key, StudentExceptions()).due or regular for each in team]
     statuses = {each: moodle_status.parse_status(each.status, policy) for each in team}
     in_moodle = {each: status.extension for each, status in statuses.items() if status}
-    extensions = [attempt.due, *in_moodle.values(), *(record.due for record in team.values())]
+    # The worksheet that was given last may be an old one.
+    stored = [moodle_status.parse_status(status, policy) for record in team.values() for _, status in record.statuses]
+    extensions = [attempt.due, *in_moodle.values(), *(status.extension for status in stored if status)]
+    extensions += [record.due for record in team.values()]
     return DueDates(
         platform=attempt.due or in_moodle.get(student) or regular,
         final=max(filter(None, [*in_course, *extensions]), key=policy.to_utc, default=None),
@@ -58,24 +62,31 @@ class HandIn:
     due: DueDates
     is_in_worksheet: bool  # A status on the roster is about this work, and not about what came before or after it.
     needs_time: bool  # Times are known in this class, so one that is missing holds the total.
-    stored_status: WorksheetStatus | None = None  # from the worksheet that was about this work
+    stored_statuses: Sequence[WorksheetStatus] = ()  # from the worksheets that were about this work
     time_in_history: datetime | None = None  # as the history of a later attempt has it
 
     @cached_property
     def status(self) -> ParsedStatus | None:
         """What the worksheet says of this work. An earlier one counted its delay from the due date of that time."""
-        status = moodle_status.parse_status(self.stored_status or self.student.status, self.policy)
-        start = (status.extension or self.policy.due) if status else None
-        is_earlier = self.stored_status not in (None, self.student.status)
-        if status and start and is_earlier and isinstance(status.submitted, DelayRange):
+        stored = self.stored_statuses[0] if self.stored_statuses else self.student.status
+        if not (status := moodle_status.parse_status(stored, self.policy)):
+            return None
+        if len(times := self._times_in_worksheets) > 1:
+            return status._replace(submitted=TimeRange(times[0], times[-1] + moodle_status.REST_OF_MINUTE, _TWO_TIMES))
+        start = status.extension or self.policy.due
+        if start and stored != self.student.status and isinstance(status.submitted, DelayRange):
             return status._replace(submitted=status.submitted.after(self.policy.to_utc(start)))
         return status
 
     @property
+    def _times_in_worksheets(self) -> list[datetime]:
+        times = (moodle_status.parse_time(each.modified, self.policy) for each in self.stored_statuses)
+        return sorted(self.policy.to_utc(time) for time in times if time)
+
+    @property
     def sort_time(self) -> datetime | None:
         """The time by which it is ordered among the student's attempts, in UTC: a worksheet's minute is enough."""
-        modified = moodle_status.parse_time(self.stored_status.modified, self.policy) if self.stored_status else None
-        return self.time or (modified and self.policy.to_utc(modified))
+        return self.time or next(iter(self._times_in_worksheets), None)
 
     @property
     def history(self) -> tuple[EarlierAttempt, ...]:

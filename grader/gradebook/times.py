@@ -97,15 +97,18 @@ class _TimeMatcher:
     def _pair_with_downloads(self, times: tuple[datetime, ...]) -> list[SubmissionTimes]:
         """Return an entry for each download, if there are as many `times` and it is clear which is for which.
 
-        A download keeps its time if that is among them. The others go in order to downloads that all have a time to
-        correct, or that all lack one.
+        A download takes a time that it had before or has now, if that is among them. The others go in order to
+        downloads that all have a time to correct, or that all lack one.
         """
         downloads = self._by_download(self.student.attempts)
         instants = [self.policy.to_utc(time) for time in times]
-        kept = {self._stored_instant(each[0]): each for each in downloads}
-        rest = [each for each in downloads if self._stored_instant(each[0]) not in instants]
+        own = [
+            next((each for each in self._instants_of(attempts[0]) if each in instants), None) for attempts in downloads
+        ]
+        kept = {instant: attempts for instant, attempts in zip(own, downloads, strict=True) if instant}
+        rest = [attempts for instant, attempts in zip(own, downloads, strict=True) if not instant]
         is_mixed = len({self._stored_time(each[0]) is None for each in rest}) > 1
-        if is_mixed or not len(downloads) == len(times) == len(rest) + len(kept.keys() & set(instants)):
+        if is_mixed or not len(downloads) == len(times) == len(rest) + len(kept):
             return []
         return [self._entry((time,), kept.get(self.policy.to_utc(time)) or rest.pop(0)) for time in times]
 
@@ -113,8 +116,13 @@ class _TimeMatcher:
         """Return whether `times` were given before. In a course, those of withdrawn work are free to be given again."""
         own_work = {self.work[each] for each in self.student.attempts}
         stored = [each for each in self.record.all_times if not (is_course and own_work.isdisjoint(each.work))]
-        work = self.entries(times)[-1].work
-        return any(_is_already_stored(each, times, work, self.policy) for each in stored)
+        entries = self.entries(times)
+        if len(entries) == 1:
+            return any(_is_already_stored(each, times, entries[0].work, self.policy) for each in stored)
+        # New work must not take a time that was given for an attempt before other work.
+        history = {self.policy.to_utc(time) for each in stored for time in each.times[:-1]}
+        dated = {work for each in stored for work in each.work}
+        return any(dated.isdisjoint(each.work) and self.policy.to_utc(each.times[0]) in history for each in entries)
 
     def find_problem(self, times: tuple[datetime, ...]) -> str:
         """Return why `times` cannot be stored, or an empty string."""
@@ -165,6 +173,11 @@ class _TimeMatcher:
     def _stored_time(self, attempt: Attempt) -> datetime | None:
         return next((each.times[-1] for each in self.record.all_times if self.work[attempt] in each.work), None)
 
+    def _instants_of(self, attempt: Attempt) -> list[datetime]:
+        """Return the times that the attempt has had, oldest first, in UTC."""
+        entries = [each for each in self.record.all_times if self.work[attempt] in each.work]
+        return [self.policy.to_utc(time) for each in entries for time in (*each.corrected, each.times[-1])]
+
     def _stored_instant(self, attempt: Attempt) -> datetime | None:
         time = self._stored_time(attempt)
         return time and self.policy.to_utc(time)
@@ -184,7 +197,8 @@ def _store(record: StudentRecord, entries: Sequence[SubmissionTimes], own_work: 
     changes = []
     for before in (each for each in record.all_times if each not in (*kept, *entries)):
         after = next((each for each in entries if each.work == before.work), entries[-1] if entries else None)
-        changes.append(f"from {_format_times(before)} to {_format_times(after)}")
+        if not after or after.times != before.times:
+            changes.append(f"from {_format_times(before)} to {_format_times(after)}")
     record.submitted_before, record.submitted = (*kept, *entries[:-1]), entries[-1] if entries else None
     return changes
 

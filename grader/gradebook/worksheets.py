@@ -5,11 +5,14 @@ from collections.abc import Collection, Mapping, Sequence
 from grader.gradebook.book import Gradebook
 from grader.gradebook.class_results import ClassInfo
 from grader.model.attempts import Attempt
+from grader.model.grouping import group_pairs
 from grader.model.people import WorksheetStatus
 from grader.model.policy import Policy
 from grader.model.students import Student
 from grader.model.text import list_names
 from grader.platforms.moodle_status import parse_time
+
+Statuses = dict[str, list[WorksheetStatus]]  # by the digest of their work, oldest first
 
 
 def record_statuses(
@@ -18,37 +21,55 @@ def record_statuses(
     students: Sequence[Student],
     work: Mapping[Attempt, str],
     downloaded: Collection[Attempt],
+    is_given: bool,
 ) -> list[str]:
     """Store each student's status with their work, and return messages for staff.
 
-    The time of the last change identifies an upload. A status with a new one is for the work that came with the
-    worksheet, or else for the student's latest, unless that work has another.
+    `is_given` says that the worksheet came with this run, and is not the saved one.
     """
     policy = info.scheme.policy
-    resubmitted = []
+    in_doubt = []
     for student in students:
-        status = student.status
-        if not status or not student.attempts or not any(map(str.isdigit, status.modified)):
+        status, record = student.status, book.students[student.person.key]
+        if not status or not student.attempts or status.modified.strip() == "-":  # That is for no submission.
             continue
-        key = student.person.key
-        stored = dict(book.students[key].statuses)
-        own = {work[each] for each in student.attempts}
-        same = [each for each in stored if each in own and _is_same_upload(stored[each], status, policy)]
+        stored = group_pairs(record.statuses)
         latest = max(each.arrival for each in student.attempts)
         attempts = [each for each in student.attempts if each in downloaded]
-        attempts = attempts or [each for each in student.attempts if each.arrival == latest]
-        for digest in same or [work[each] for each in attempts if work[each] in info.roster_work.get(key, ())]:
-            old = stored.get(digest)
-            if not same and old and parse_time(old.modified, policy) and parse_time(status.modified, policy):
-                resubmitted.append(key)
-            else:
-                stored[digest] = status
-        book.students[key].statuses = tuple(stored.items())
-    text = f"By the worksheet, these have handed in at another time too: {list_names(resubmitted)}."
-    return [f"{text} Their work here keeps its time. Give the download that goes with it."] if resubmitted else []
+        newest = [work[each] for each in attempts or student.attempts if attempts or each.arrival == latest]
+        if not _update_same_upload(stored, status, {work[each] for each in student.attempts}, newest, policy):
+            # An unchanged worksheet says nothing about work that has come since it was first given.
+            for digest in set(newest).intersection(info.roster_work.get(student.person.key, ())):
+                if is_given or digest not in stored:
+                    dated = [each for each in stored.get(digest, ()) if parse_time(each.modified, policy)]
+                    stored[digest] = [*dated, status] if parse_time(status.modified, policy) else [status]
+        record.statuses = tuple((digest, each) for digest, statuses in stored.items() for each in statuses)
+        in_doubt += [student.person.key] if any(len(stored.get(each, ())) > 1 for each in newest) else []
+    text = f"The worksheets give two times for the same files of {list_names(in_doubt)}."
+    return [f"{text} If they have handed in again, give that download."] if in_doubt else []
 
 
-def _is_same_upload(first: WorksheetStatus, second: WorksheetStatus, policy: Policy) -> bool:
-    """Return whether two statuses have the same time of the last change, however it is written."""
-    one, other = (parse_time(each.modified, policy) or each.modified for each in (first, second))
-    return one == other
+def forget_statuses(book: Gradebook) -> None:
+    for record in book.students.values():
+        record.statuses = ()
+
+
+def _update_same_upload(
+    stored: Statuses, status: WorksheetStatus, own: Collection[str], newest: Sequence[str], policy: Policy
+) -> bool:
+    """Replace each stored status that has the same time of the last change. Return whether there was one.
+
+    If that was a second status of some work, it came before its download. So it moves to the `newest` work.
+    """
+    time = parse_time(status.modified, policy) or status.modified
+    lacking = [each for each in newest if each not in stored]
+    is_found = False
+    for digest in [each for each in stored if each in own and time]:
+        for position, old in enumerate(stored[digest]):
+            if (parse_time(old.modified, policy) or old.modified) == time:
+                is_found, stored[digest][position] = True, status
+                if position and lacking:
+                    del stored[digest][position]
+                    stored.update({each: [status] for each in lacking})
+                break
+    return is_found

@@ -22,7 +22,7 @@ _AMOUNT = re.compile(rf"(\d{{1,3}}) ({'|'.join(_UNITS)})[a-z]*")
 _LATE = re.compile(rf"(?P<delay>(?:{_AMOUNT.pattern} ){{1,2}})late")
 _EXTENSION = re.compile(r"extension granted until:? (?P<date>.+?)(?= - |$)")
 _DRAFT = ("draft", "entwurf", "brouillon", "borrador", "rascunho", "bozza")
-_REST_OF_MINUTE = timedelta(seconds=59)  # The worksheet's times have no seconds.
+REST_OF_MINUTE = timedelta(seconds=59)  # The worksheet's times have no seconds.
 
 
 class ParsedStatus(NamedTuple):
@@ -64,7 +64,7 @@ def parse_status(status: WorksheetStatus | None, policy: Policy) -> ParsedStatus
     start = extension or policy.due
     if modified and start:
         first = policy.to_utc(modified) - policy.to_utc(start)
-        last = first + _REST_OF_MINUTE
+        last = first + REST_OF_MINUTE
         if first <= latest and earliest <= last:
             earliest, latest = max(earliest, first), min(latest, last)
         else:

@@ -13,7 +13,7 @@ from grader.site.state import Site
 def add_grant(site: Site, grant: Grant) -> None:
     """Store an exception, unless it is invalid or contradicts another."""
     if grant.assignment not in (ALL, *site.course.policies):
-        raise Missing
+        raise Refusal("Choose an assignment.", HTTPStatus.BAD_REQUEST)
     student = require_text(grant.student, "Say whom it is for.")
     account = site.find_account(student)  # An id is kept when a name or an address changes.
     grant = grant._replace(

@@ -177,8 +177,13 @@ class Site:
 
     def credits(self, assignment: str) -> Mapping[str, tuple[str, ...]]:
         """Return the ids of each student's submissions in the graded class, from the site and from downloads."""
-        store = self.records.output(assignment).classes
-        return self.cached(("credits", assignment), self.classes.version_of(assignment), store.read_credits)
+
+        def read() -> dict[str, tuple[str, ...]]:
+            return {
+                key: each.submissions for key, each in self.records.output(assignment).classes.read_credits().items()
+            }
+
+        return self.cached(("credits", assignment), self.classes.version_of(assignment), read)
 
     def has_new_work(self, assignment: str) -> bool:
         """Return whether the site has hand-ins, teams or fixes that the graded class lacks."""

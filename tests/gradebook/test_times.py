@@ -231,6 +231,16 @@ def test_each_numbered_upload_of_the_same_files_has_its_own_time():
     assert hw1.totals == {"ann": 9}
 
 
+def test_a_row_for_each_attempt_mends_a_time_that_was_given_before_its_download():
+    hw1 = Downloads()
+    hw1.give_times(hw1.download(ann=6), ann=ON_TIME)
+    hw1.give_times(ann=ONE_LATE)
+    hw1.give_times(hw1.download(ann=10), ann=ONE_LATE)
+    assert hw1.totals == {"ann": "held"}
+    hw1.give_times(ann=[ON_TIME, ONE_LATE])
+    assert hw1.totals == {"ann": 9}
+
+
 def test_a_contradiction_stores_nobodys_time():
     hw1 = Downloads()
     with pytest.raises(AuthorError, match=r"times\.csv:4: `bo` has both a time and `none`"):

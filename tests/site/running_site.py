@@ -57,7 +57,7 @@ class Reply(NamedTuple):
 
     def unzipped(self):
         with zipfile.ZipFile(io.BytesIO(self.body)) as archive:
-            return {name: archive.read(name).decode() for name in archive.namelist()}
+            return {name: archive.read(name).decode() for name in archive.namelist() if not name.endswith("/")}
 
 
 def multipart(files):
@@ -110,10 +110,10 @@ class Visitor:
         return self.await_result(assignment, self.send(assignment, files, kind).json()["number"])
 
     def await_result(self, assignment, number):
-        for _ in range(30):
+        for _ in range(20):
             if "result" in (status := self.get(f"/api/assignments/{assignment}/uploads/{number}").json()):
                 return status
-        raise AssertionError(status)
+        raise AssertionError(status, self.site.log.read_text())
 
     def mark(self, assignment, student, score):
         """Give a mark for Style, as the marking page does."""

@@ -4,6 +4,7 @@ import json
 import socket
 import zipfile
 from io import BytesIO
+from textwrap import dedent
 from unittest.mock import Mock
 
 import pytest
@@ -180,9 +181,17 @@ def test_no_token_is_logged_even_from_a_malformed_request(site, visitors):
 def test_student_code_cannot_read_the_gradebook_or_the_links(site):
     paths = [site.course.out / name for name in (".state/gradebook.sqlite", "invitations.csv", "../staff.csv")]
     assert all(path.read_bytes() for path in paths)
-    code = "def f(n):\n    found = 0\n    for path in %r:\n        try:\n            found += bool(open(path, 'rb').read())\n"
-    code += "        except OSError:\n            pass\n    return n + 1 + found\n"
-    status = site.visitor("cc303").hand_in(add_assignment(site.course, "spy", OPEN), code % list(map(str, paths)))
+    code = f"""\
+        def read(path):
+            try:
+                return open(path, "rb").read()
+            except OSError:
+                return b""
+
+        def f(n):
+            return n + 1 + sum(len(read(path)) for path in {list(map(str, paths))})
+        """
+    status = site.visitor("cc303").hand_in(add_assignment(site.course, "spy", OPEN), dedent(code))
     assert [case["verdict"] for case in status["result"]["cases"]] == ["passed", "passed"]
 
 
@@ -199,7 +208,7 @@ def zipped(files):
     [
         (lambda: {"big.txt": b"1" * (MAX_UPLOAD_BYTES + 1)}, 413, "20 MB and 2,000 files at most"),
         (lambda: {f"{number}.txt": "" for number in range(2003)}, 413, "20 MB and 2,000 files at most"),
-        (lambda: {"work.zip": zipped({"big.txt": b"1" * (MAX_UNPACKED_BYTES + 1)})}, 400, "too large"),
+        (lambda: {"work.zip": zipped({"big.txt": b"1" * (MAX_UNPACKED_BYTES + 1)})}, 400, "Only 50 MB"),
         (lambda: {"work.zip": zipped({"main.py": GOOD})[:40]}, 400, "damaged"),
         (lambda: {"../main.py": GOOD}, 400, "leads out of the folder"),
         (lambda: {"main.pyc": GOOD}, 400, "nothing to grade"),

@@ -12,7 +12,7 @@ from tests.web.marking import wait_until
 
 FAILING_CHECKER = {
     "public.yaml": "- {group: G, points: 10, tests: [{call: f, args: {n: 1}, check: two}]}",
-    "checks.py": "def two(result, **_):\n    return 1 / result == 0.5 or 'That is not 2.'",
+    "checks.py": "def two(run):\n    return None if 1 / run.returned == 0.5 else 'but that is not 2.'",
 }
 
 
@@ -71,7 +71,7 @@ def test_a_graders_error_costs_no_attempt_shows_nothing_and_is_graded_again(site
     assert "ZeroDivisionError" not in json.dumps(status)
     assert "1 of 1" in ann.page(f"/assignments/{name}")
     wait_until(lambda: "The grader failed on this work" in site.visitor("tom").page("/queue"))
-    site.course.edit(f"testcases/{name}/checks.py", "1 / result == 0.5", "result == 2")
+    site.course.edit(f"testcases/{name}/checks.py", "1 / run.returned == 0.5", "run.returned == 2")
     site.visitor("irma").post(f"/staff/{name}/regrade")
     wait_until(lambda: site.await_class(name)["aa101"] == "10")
     assert score_of(ann.await_result(name, status["number"])) == 10
