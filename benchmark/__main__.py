@@ -8,7 +8,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from benchmark import boggle, classes, course, dialogues, java, junit, regrading, single, suites
+from benchmark import boggle, classes, course, dialogues, java, junit, regrading, single, site, suites
 from benchmark.timing import GRADER
 
 PARTS = {
@@ -21,6 +21,7 @@ PARTS = {
     "regrading": regrading.rows,
     "growth": classes.growth,
     "course": course.rows,
+    "site": site.rows,
     "boggle": boggle.rows,
 }
 

@@ -85,6 +85,7 @@ def test_a_student_and_two_tas_go_from_the_invitation_to_a_settled_request(site,
     expect(tom.locator("#company")).to_have_text("Uma Ueda has this work open too.")
     press(tom, "k", "n")
     expect(tom.locator("#remark")).to_have_text("Other markers have the rest open.")
+    expect(uma.locator("#student")).to_contain_text("✓ Ann Ash")
     press(uma, "k")
     expect(uma.locator("#author")).to_have_text("Marked by Tom Tran")
     wait_until(lambda: press(tom, "n") or refresh(tom) or "Bo Birch" in tom.inner_text("#name"))
