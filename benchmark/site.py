@@ -2,12 +2,13 @@
 
 import asyncio
 import csv
+import random
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import quantiles
 from typing import Any
 
 import aiohttp
@@ -28,20 +29,24 @@ _MAX_SECONDS = 900
 class Students:
     """The browsers of a course's students."""
 
-    def __init__(self, course: Path, url: str) -> None:
+    def __init__(self, course: Path, url: str, server: psutil.Process) -> None:
         run(course, GRADER, "invite")
         with (course / "out" / "invitations.csv").open() as sheet:
             self._tokens = [row["link"].partition("#")[2] for row in csv.DictReader(sheet)]
-        self._url = url
+        self._url, self.server = url, server
 
     def session(self, student: int) -> aiohttp.ClientSession:
         headers = {"Authorization": f"Bearer {self._tokens[student]}"}
         return aiohttp.ClientSession(self._url, headers=headers, raise_for_status=True)
 
-    async def hand_in(self, student: int, sources: list[str]) -> None:
-        """Upload each source, and then wait for their results. Each must have full points."""
+    async def hand_in(self, student: int, sources: list[str], spread: float = 0) -> None:
+        """Upload each source at a random time within `spread` seconds, and wait for results with full points."""
+        start, seeded = time.monotonic(), random.Random(student)
         async with self.session(student) as session:
-            statuses = [await _upload(session, text) for text in sources]
+            statuses = []
+            for text, delay in zip(sources, sorted(seeded.uniform(0, spread) for _ in sources), strict=True):
+                await asyncio.sleep(start + delay - time.monotonic())
+                statuses.append(await _upload(session, text))
             for status in statuses:
                 while "result" not in status:
                     async with session.get(f"/api/assignments/{_ASSIGNMENT}/uploads/{status['number']}") as response:
@@ -50,14 +55,19 @@ class Students:
                     raise SystemExit(f"A correct upload failed: {status}")
 
     async def time_pages(self, seconds: list[float], count: int) -> None:
-        """Load a page of one student after another, `count` times, and add how long each took to `seconds`."""
-        for number in range(count):
+        """Load `count` pages at fixed intervals, however slow they are, and add how long each took to `seconds`."""
+
+        async def load(number: int) -> None:
             async with self.session(number % _STUDENTS) as session:
                 start = time.perf_counter()
                 async with session.get(_PAGES[number % len(_PAGES)]) as response:
                     await response.read()
                 seconds.append(time.perf_counter() - start)
-            await asyncio.sleep(_PAGE_INTERVAL)
+
+        async with asyncio.TaskGroup() as group:
+            for number in range(count):
+                group.create_task(load(number))
+                await asyncio.sleep(_PAGE_INTERVAL)
 
 
 async def _upload(session: aiohttp.ClientSession, text: str) -> Any:
@@ -77,16 +87,25 @@ def write_course(course: Path) -> Path:
     return course
 
 
-def rows(root: Path) -> Iterator[Row]:
-    course = write_course(root / "course")
-    with subprocess.Popen([GRADER, "serve", "--port", "0"], cwd=course, stdout=subprocess.PIPE, text=True) as server:
+@contextmanager
+def _running_site(course: Path) -> Iterator[Students]:
+    command = GRADER, "serve", "--port", "0"
+    with subprocess.Popen(command, cwd=write_course(course), stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
-            students = Students(course, server.stdout.readline().strip())
-            yield _idle_row(root, students)
-            yield from _rush_rows(root, students, psutil.Process(server.pid))
+            yield Students(course, server.stdout.readline().strip(), psutil.Process(server.pid))
         finally:
             server.terminate()
+
+
+def rows(root: Path) -> Iterator[Row]:
+    with _running_site(root / "idle") as students:
+        yield _idle_row(root, students)
+    work = write_class(root, _STUDENTS * _UPLOADS_EACH)
+    for label, spread in (("within a minute", 60), ("all at once", 0)):
+        in_class = run(root, GRADER, "class", write_assignment(root, 40), work, "--out", f"out{spread}")
+        with _running_site(root / f"rush{spread}") as students:
+            yield from _rush_rows(f"1,000 uploads {label}", students, spread, in_class.seconds)
 
 
 def _idle_row(root: Path, students: Students) -> Row:
@@ -103,31 +122,32 @@ def _idle_row(root: Path, students: Students) -> Row:
     return compare(measure, 1, upload, lambda: run(root, GRADER, "grade", folder, work), 9)
 
 
-def _rush_rows(root: Path, students: Students, server: psutil.Process) -> Iterator[Row]:
-    count = _STUDENTS * _UPLOADS_EACH
+def _rush_rows(rush: str, students: Students, spread: float, in_class: float) -> Iterator[Row]:
     idle: list[float] = []
-    asyncio.run(students.time_pages(idle, 300))
-    in_class = run(root, GRADER, "class", write_assignment(root, 40), write_class(root, count), "--out", "out").seconds
-    seconds, pages, peak_mb = asyncio.run(asyncio.wait_for(_rush(students, server), _MAX_SECONDS))
+    time.sleep(_SETTLING_SECONDS)
+    asyncio.run(students.time_pages(idle, 200))
+    seconds, pages, peak_mb = asyncio.run(asyncio.wait_for(_rush(students, spread), _MAX_SECONDS))
 
     detail = f"{seconds:.2f} s against {in_class:.2f} s, with none lost; 1 pair"
-    yield Row(f"A rush of {count:,} uploads, against `class`", seconds / in_class, 1 / 0.8, detail)
+    yield Row(f"{rush}, against `class`", seconds / in_class, 1 / 0.8, detail)
     busy_95, idle_95 = (quantiles(each, n=20)[-1] for each in (pages, idle))
-    detail = f"{busy_95 * 1000:.1f} ms against {idle_95 * 1000:.1f} ms; the idle median is {median(idle) * 1000:.1f} ms"
-    yield Row("Pages in that rush at the 95th percentile, against idle ones", busy_95 / idle_95, 5, detail)
-    yield memory_row("Memory of the site in that rush", peak_mb, 300)
+    detail = f"{busy_95 * 1000:.1f} ms against {idle_95 * 1000:.1f} ms; {len(pages)} pages"
+    yield Row("Pages meanwhile, against idle ones, at the 95th percentile", busy_95 / idle_95, 5, detail)
+    yield memory_row("Memory of the site meanwhile", peak_mb, 300)
 
 
-async def _rush(students: Students, server: psutil.Process) -> tuple[float, list[float], float]:
-    """Have everybody upload at once. Return the time until the last result, the pages' times, and the peak memory."""
+async def _rush(students: Students, spread: float) -> tuple[float, list[float], float]:
+    """Have everybody upload. Return the time until the last result, the pages' times, and the peak memory."""
     pages: list[float] = []
     sizes: list[float] = []
-    watchers = [asyncio.create_task(each) for each in (students.time_pages(pages, 10_000), _sample(server, sizes))]
+    watchers = [
+        asyncio.create_task(each) for each in (students.time_pages(pages, 10_000), _sample(students.server, sizes))
+    ]
     start = time.perf_counter()
     async with asyncio.TaskGroup() as group:
         for student in range(_STUDENTS):
             sources = [source(student * _UPLOADS_EACH + each) for each in range(_UPLOADS_EACH)]
-            group.create_task(students.hand_in(student, sources))
+            group.create_task(students.hand_in(student, sources, spread))
     seconds = time.perf_counter() - start
     for task in watchers:
         task.cancel()

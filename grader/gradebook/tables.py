@@ -50,8 +50,8 @@ class LiveTable(Generic[T]):
                 records[key] = decode(self._database, self._kind, text)
             self.version = self._versions[assignment] = number
 
-    def of(self, assignment: str) -> Mapping[str, T]:
-        """Return an assignment's records by key, as of the last `update`."""
+    def of(self, assignment: str) -> dict[str, T]:
+        """Return an assignment's records by key, as of the last `update`. Do not change them."""
         return self._records.get(assignment, {})
 
     def version_of(self, assignment: str) -> int:

@@ -94,7 +94,7 @@ def find_schedule(site: Site, student: str, assignment: str, now: datetime) -> S
         due=due and policy.to_local(due), attempts=policy.attempts and policy.attempts + extra_attempts
     )
 
-    hand_ins = [upload for member in team for upload in site.uploads_of(member, site.hand_ins, assignment)]
+    hand_ins = [upload for member in team for upload in site.uploads_of(member, assignment)]
     hand_ins.sort(key=lambda upload: (upload.time, upload.number))
     return Schedule(
         assignment=assignment,

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from grader.course.records import CourseRecords
@@ -25,6 +26,7 @@ from grader.model.normalization import normalize_text
 from grader.model.people import Account, RosterEntry
 from grader.model.result import Result
 from grader.site import course_files
+from grader.site.upload_index import UploadIndex
 
 T = TypeVar("T")
 _CACHED_RESULTS = 128
@@ -142,29 +144,26 @@ class Site:
 
         return self.cached((table, assignment), table.version_of(assignment), index)
 
-    def uploads_of(self, student: str, table: LiveTable[Upload], assignment: str) -> list[Upload]:
-        """Return the student's own uploads among `hand_ins` or `checks`."""
+    def _uploads(self, assignment: str) -> UploadIndex:
+        index = self.cached(("uploads", assignment), None, lambda: UploadIndex(self.current_id))
+        index.update(self.hand_ins.of(assignment), self.checks.of(assignment), self.outcomes.of(assignment))
+        return index
 
-        def index() -> dict[str, list[Upload]]:
-            return group_pairs((self.current_id(each.student), each) for each in table.of(assignment).values())
-
-        return self.cached((table, assignment), table.version_of(assignment), index).get(student, [])
+    def uploads_of(self, student: str, assignment: str, is_check: bool = False) -> list[Upload]:
+        """Return the student's own hand-ins, or their checks."""
+        return self._uploads(assignment).by_student.get((student, is_check), [])
 
     def outcome_of(self, upload: Upload) -> Outcome | None:
         return self.outcomes.of(upload.assignment).get(str(upload.number))
 
     def waiting(self) -> list[Upload]:
         """Return the queue: the uploads that have no result yet, oldest first."""
-        uploads = [upload for name in self.course.policies for upload in self._waiting_in(name)]
-        return sorted(uploads, key=lambda upload: (upload.time, upload.number))
 
-    def _waiting_in(self, assignment: str) -> list[Upload]:
-        def find() -> list[Upload]:
-            uploads = {**self.hand_ins.of(assignment), **self.checks.of(assignment)}
-            return [uploads[key] for key in uploads.keys() - self.outcomes.of(assignment).keys()]
+        def merge() -> list[Upload]:
+            uploads = [upload for name in self.course.policies for upload in self._uploads(name).waiting.values()]
+            return sorted(uploads, key=attrgetter("time", "number"))
 
-        version = [table.version_of(assignment) for table in (self.hand_ins, self.checks, self.outcomes)]
-        return self.cached(("waiting", assignment), version, find)
+        return self.cached("waiting", [table.version for table in (self.hand_ins, self.checks, self.outcomes)], merge)
 
     def teams(self, assignment: str) -> Teams:
         version = self.pairs.version_of(assignment), self.classes.version_of(assignment)

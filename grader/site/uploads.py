@@ -40,7 +40,7 @@ def accept_upload(
     number = len(site.hand_ins.of(assignment)) + len(site.checks.of(assignment)) + 1
     size = sum(map(len, submission.files.values()))
     upload = Upload(assignment, number, student, time, work, size, submission.notes, is_check)
-    _enforce_limits(site, upload, site.uploads_of(student, table, assignment))
+    _enforce_limits(site, upload, site.uploads_of(student, assignment, is_check))
     site.files.save(work, submission.files)
     table.put(assignment, str(number), upload)
     return upload, True
@@ -62,7 +62,7 @@ def _enforce_limits(site: Site, new: Upload, earlier: list[Upload]) -> None:
 
 def find_upload(site: Site, schedule: Schedule, number: int) -> Upload:
     """Return one of the team's hand-ins, or of the student's checks. Raise Missing for any other."""
-    for upload in (*schedule.hand_ins, *site.uploads_of(schedule.student, site.checks, schedule.assignment)):
+    for upload in (*schedule.hand_ins, *site.uploads_of(schedule.student, schedule.assignment, is_check=True)):
         if upload.number == number:
             return upload
     raise Missing

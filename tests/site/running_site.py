@@ -110,7 +110,7 @@ class Visitor:
         return self.await_result(assignment, self.send(assignment, files, kind).json()["number"])
 
     def await_result(self, assignment, number):
-        for _ in range(20):
+        for _ in range(30):
             if "result" in (status := self.get(f"/api/assignments/{assignment}/uploads/{number}").json()):
                 return status
         raise AssertionError(status, self.site.log.read_text())

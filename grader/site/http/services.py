@@ -2,9 +2,11 @@
 
 import asyncio
 import contextvars
+import threading
 from collections import Counter
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -32,28 +34,36 @@ class SingleSignOn:
 class SiteThread:
     """A `Site` with a thread of its own, so that waiting for the disk never blocks the event loop."""
 
-    def __init__(self, course: Course) -> None:
+    def __init__(self, course: Course, commit_lock: threading.Lock) -> None:
+        """Threads with the same `commit_lock` take turns. SQLite alone lets a run of commits starve a reader."""
         self.site = Site(course)
+        self._commit_lock = commit_lock
         self._executor = ThreadPoolExecutor(1)
 
     async def read(self, function: Callable[[Site], T]) -> T:
         """Return what `function` makes of the site as it is now."""
 
         def call() -> T:
-            self.site.refresh()
-            return function(self.site)
+            with self._commit_lock:
+                self.site.refresh()
+                return function(self.site)
 
-        return await asyncio.wrap_future(self._executor.submit(contextvars.copy_context().run, call))
+        return await self._run(call)
 
     async def write(self, function: Callable[[Site], T]) -> T:
         """Like `read`, in one transaction. It returns only once that is on disk."""
 
-        def call(site: Site) -> T:
-            with site.database.transaction():
-                site.refresh()
-                return function(site)
+        def call() -> T:
+            with ExitStack() as after_commit, self.site.database.transaction():
+                self.site.refresh()
+                result = function(self.site)
+                after_commit.enter_context(self._commit_lock)
+            return result
 
-        return await self.read(call)
+        return await self._run(call)
+
+    async def _run(self, function: Callable[[], T]) -> T:
+        return await asyncio.wrap_future(self._executor.submit(contextvars.copy_context().run, function))
 
     def close(self) -> None:
         self._executor.shutdown()
@@ -70,7 +80,9 @@ class Services:
     ) -> None:
         self.folder, self.address, self.sign_on, self.mailer = course.folder, address, sign_on, mailer
         # With three threads, a student's page waits neither for a write nor for a staff page about a whole class.
-        self.pages, self.writes, self.staff_pages = SiteThread(course), SiteThread(course), SiteThread(course)
+        commit_lock = threading.Lock()
+        self.pages, self.writes = SiteThread(course, commit_lock), SiteThread(course, commit_lock)
+        self.staff_pages = SiteThread(course, threading.Lock())
         self.grading = GradingClient(settings)
         self.handouts = Handouts(course.folder)
         self.open_classes = OpenClasses()

@@ -50,7 +50,7 @@ async def list_assignments(visit: Visit) -> web.Response:
 async def show_assignment(visit: Visit) -> web.Response:
     def read(site: Site) -> dict[str, Any]:
         schedule = schedule_of(visit, site)
-        checks = site.uploads_of(schedule.student, site.checks, schedule.assignment)[-1:]
+        checks = site.uploads_of(schedule.student, schedule.assignment, is_check=True)[-1:]
         uploads = sorted([*schedule.hand_ins, *checks], key=lambda each: (each.time, each.number), reverse=True)
         choice = partners.find_choice(site, schedule)
         people = (*schedule.team, *choice.invitations, choice.named, *(each.student for each in uploads))

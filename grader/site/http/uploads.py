@@ -32,7 +32,8 @@ _UPLOAD = r"/assignments/{assignment}/uploads/{number:[0-9]{1,9}}"
 _KINDS = "/assignments/{assignment}/{kind:hand-ins|checks}"
 _MAX_OPEN_UPLOADS = 2  # of one student; one may be left from a broken connection
 _UPLOAD_SECONDS = 600
-_POLL_SECONDS = 5  # for which a question about an upload waits for its result
+# How long a question about an upload waits for its result. A rush then does not ask all at once, again and again.
+_MIN_POLL_SECONDS, _POLL_SECONDS_PER_PLACE, _MAX_POLL_SECONDS = 3, 0.05, 45
 _OVERHEAD = 2**20  # of a form, around its files
 _TOO_LARGE = (
     f"An upload may have {format_size(uploads.MAX_UPLOAD_BYTES)} and {MAX_FILES:,} files at most. "
@@ -142,14 +143,20 @@ async def show_upload(visit: Visit) -> web.Response:
 @routes.add("GET", f"{_UPLOAD}/status", Access.STUDENT)
 @routes.add("GET", f"/api{_UPLOAD}", Access.STUDENT)
 async def await_result(visit: Visit) -> web.Response:
-    """Reply with an upload's status as soon as it has a result, or else after a few seconds."""
+    """Reply with an upload's status as soon as it has a result, or else after a wait that grows with its place."""
     services, number = visit.services, int(visit.request.match_info["number"])
+
+    def seconds_to_wait(site: Site) -> float:
+        upload = uploads.find_upload(site, schedule_of(visit, site), number)
+        if site.outcome_of(upload):
+            return 0
+        return min(_MIN_POLL_SECONDS + site.waiting().index(upload) * _POLL_SECONDS_PER_PLACE, _MAX_POLL_SECONDS)
+
     graded = services.grading.when_graded(visit.assignment, number)
-    status = await services.pages.read(lambda site: _status(visit, site, number))
-    if not status.result:
+    if seconds := await services.pages.read(seconds_to_wait):
         with suppress(TimeoutError):
-            await asyncio.wait_for(graded.wait(), _POLL_SECONDS)
-        status = await services.pages.read(lambda site: _status(visit, site, number))
+            await asyncio.wait_for(graded.wait(), seconds)
+    status = await services.pages.read(lambda site: _status(visit, site, number))
     return web.json_response(to_data(status))
 
 
