@@ -17,10 +17,10 @@ from grader.gradebook.class_store import ClassStore
 from grader.gradebook.course_rules import CourseRules, StudentExceptions
 from grader.gradebook.database import COURSE, Table, now
 from grader.gradebook.exceptions import Exceptions
-from grader.gradebook.handover import Handover
 from grader.gradebook.late_bank import Claim, LateBank
 from grader.gradebook.marks import EARLIER_ATTEMPT
 from grader.gradebook.output_dir import OutputDir, database_in
+from grader.gradebook.recrediting import Recrediting
 from grader.gradebook.row_builder import RowBuilder
 from grader.gradebook.rows import GradeRow
 from grader.gradebook.site_records import Grant
@@ -210,7 +210,7 @@ class CourseRecords:
             work = {attempt: graded.work for attempt, graded in results.graded.items()}
             with output.book.edit() as book:
                 lines = enrol_in_book(book, students)
-                lines += Handover(book, store, students, work).move_all()
+                lines += Recrediting(book, store, students, work).move_all()
             info = roster.record(info._replace(warnings=tuple(warnings)), students, work, self.database)
             store.save_students(stored._replace(info=info), students)
         return [f"{output.assignment}: {line}" for line in lines]

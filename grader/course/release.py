@@ -23,6 +23,7 @@ from grader.model.policy import Policy
 from grader.model.result import Result
 from grader.model.text import list_names, pluralize
 from grader.sheets.dates import format_time
+from grader.sheets.writer import points_cell
 from grader.storage.digests import digest
 
 _MAX_LISTED = 50
@@ -52,6 +53,7 @@ def release_class(name: Path, reveal: str | None, out: Path | None) -> tuple[lis
             rows = builder.build_rows()
             reasons = _find_held_back(rows, output.assignment, records)
             before = _read_releases(output, builder)
+            on_site = _read_feedback(output)
         policy = results.info.scheme.policy
         reveal, warnings = _choose_reveal(reveal or policy.reveal, policy, builder, rows)
         names = folder_names([row.key for row in rows])
@@ -71,6 +73,8 @@ def release_class(name: Path, reveal: str | None, out: Path | None) -> tuple[lis
             replace_records(output.database, Table.RELEASES, output.assignment, releases)
             if records:
                 shown = {key: _store_feedback(output, each, reveal) for key, each in results_by_key.items()}
+                # A reply to a regrade request may have given somebody a newer grade meanwhile.
+                shown |= {key: each for key, each in _read_feedback(output).items() if each != on_site.get(key)}
                 replace_records(output.database, Table.FEEDBACK, output.assignment, shown)
 
     lines = [*saved.notices, *saved.refresh_exports()]  # The sheets to upload must agree with the pages.
@@ -100,12 +104,20 @@ def release_again(records: CourseRecords, assignment: str, student: str) -> None
         before = _read_releases(output, builder)
         named = [each for each in results.students if each.person.key == student]
         team = [*named, *(partner for each in named for partner in builder.partners_of(each))]
-        for row in map(builder.build_row, team):
-            if (release := before.get(row.key)) and release.page and row.student.is_enrolled:
-                if reason := _why_held_back(row, has_roster=True):
-                    raise UsageError(f"The grade of {row.key} is not final: {reason}.")
+        rows = [builder.build_row(each) for each in team if each.is_enrolled]
+        reasons, on_site = _find_held_back(rows, assignment, records), _read_feedback(output)
+        for row in rows:
+            if (release := before.get(row.key)) and release.page:
+                if row.key in reasons:
+                    raise UsageError(f"The grade of {row.key} is not final: {reasons[row.key]}.")
+                if (shown := on_site.get(row.key)) and shown.total != row.total:
+                    release = release._replace(grade=release.grade._replace(total=points_cell(shown.total)))
                 feedback = _store_feedback(output, _result_to_release(row, release), release.reveal)
                 output.database.append(Table.FEEDBACK, assignment, {row.key: encode(feedback)})
+
+
+def _read_feedback(output: OutputDir) -> dict[str, ReleasedFeedback]:
+    return read_records(output.database, Table.FEEDBACK, output.assignment, ReleasedFeedback)
 
 
 def _read_releases(output: OutputDir, builder: RowBuilder) -> dict[str, Release]:

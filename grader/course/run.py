@@ -29,13 +29,13 @@ from grader.gradebook import extensions, fixes, privacy, rubrics, times, workshe
 from grader.gradebook.class_results import ClassResults, GradedSubmission
 from grader.gradebook.class_store import StoredSubmission
 from grader.gradebook.course_rules import CourseRules
-from grader.gradebook.handover import Handover
 from grader.gradebook.locked_output_dir import LockedOutputDir
 from grader.gradebook.mark_binding import settle_held_cases
 from grader.gradebook.marks import scheme_of
 from grader.gradebook.marksheet import MarkImporter
 from grader.gradebook.migration import MigratedBook, read_first_book
 from grader.gradebook.output_dir import STATE, database_in
+from grader.gradebook.recrediting import Recrediting
 from grader.gradebook.row_builder import RowBuilder
 from grader.groups.kind import LoadedAssignment
 from grader.model.assignment import Assignment
@@ -132,12 +132,12 @@ class _ClassRun:
         downloaded = set(self.intake.received.downloaded)
         with self.output.book.edit() as book:
             messages = enrol_in_book(book, students)
-            handover = Handover(book, self.output.classes, students, work)
-            messages += handover.move_all()
+            recrediting = Recrediting(book, self.output.classes, students, work)
+            messages += recrediting.move_all()
             sheets = MarkImporter(book, scheme, students, self.output.out)
             for path in options.marks:
                 messages += sheets.enter(path, work_by_key, warnings)
-                messages += handover.move_marks()  # A sheet may have been written for earlier teams.
+                messages += recrediting.move_marks()  # A sheet may have been written for earlier teams.
             if options.extensions:
                 rows = read_dated_rows(options.extensions, extensions.LAYOUT, scheme, sheets.find_student, warnings)
                 messages += extensions.enter(rows, book, scheme.policy)
@@ -180,14 +180,23 @@ class _ClassRun:
         graded_count = self.batch.graded_count
         self.info = self.info._replace(mistakes=grade_faulty_solutions(self.assignment, self.batch, progress))
         self.batch.prune_cache()
-        graded = self._results().graded
-        unbuilt = tuple(each.id for each in graded if each.platform == SITE and graded[each].result.is_unbuilt)
-        self.info = self.info._replace(unbuilt=unbuilt, tests_visibility=self.batch.tests_visibility)
+        self._record_findings()
         with self.output.book.edit() as book:
             messages = settle_held_cases(book, RowBuilder(self._results(), book), self.students)
         for message in messages:
             self.notify(message)
         return graded_count
+
+    def _record_findings(self) -> None:
+        """Note in `info` what the course's site needs to know of the results, without reading them all."""
+        originals = {attempt: self.batch.results[stored.cache_key] for attempt, stored in self._submissions.items()}
+        unbuilt = [each for each in originals if each.platform == SITE and originals[each].is_unbuilt]
+        self.info = self.info._replace(
+            unbuilt=tuple(each.id for each in unbuilt),
+            fixed=tuple(each.id for each in unbuilt if not self._result_of(each).is_unbuilt),
+            has_grader_errors=any(self._result_of(each).withheld for each in originals),
+            tests_visibility=self.batch.plan.tests_visibility,
+        )
 
     def _versions(self, attempt: Attempt) -> list[StoredSubmission]:
         """Return what to grade for an attempt: its own files, and then those of staff's fix if it has one."""

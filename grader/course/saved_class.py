@@ -15,18 +15,20 @@ from grader.gradebook.database import COURSE, Table
 from grader.gradebook.output_dir import OutputDir, database_in, file_version
 from grader.intake.roster import Roster
 from grader.model.course import OUT, Course
-from grader.model.errors import AuthorError, UsageError, suggest
+from grader.model.errors import UsageError, suggest
 
 
 class SavedClass:
     def __init__(self, name: Path, last_valid: Course | None = None) -> None:
         """Find the class with this assignment's id or output folder, and take its older files into the gradebook.
 
-        With `last_valid`, that course stands in for as long as its YAML files have errors.
+        With `last_valid`, errors in the course's files are no obstacle: that course, or the one last read, stands in.
         """
         course, out = _locate(name)
-        self._last_valid = last_valid
-        self.records = CourseRecords(self._load_course(course)) if course is not None else None
+        self._ignored_errors = (UsageError,) if last_valid else ()
+        self.records: CourseRecords | None = None
+        if course is not None:
+            self.records = CourseRecords(last_valid) if last_valid else CourseRecords.at(course)
         self.output = self.records.output(out.name) if self.records else OutputDir(out, _only_assignment(out))
         self.notices = self.sync()
 
@@ -37,14 +39,8 @@ class SavedClass:
     def reload(self) -> None:
         """Read the course's files again, if there is a course."""
         if self.records:
-            self.records.reload(self._load_course(self.records.course.folder))
-
-    def _load_course(self, folder: Path) -> Course:
-        if not self._last_valid:
-            return assignments.load_course(folder)
-        with suppress(AuthorError):
-            self._last_valid = assignments.load_course(folder)
-        return self._last_valid
+            with suppress(*self._ignored_errors):
+                self.records.reload()
 
     def load(self) -> tuple[ClassResults, Roster | None]:
         """Return the stored class, with the roster that takes its grades. Raise UsageError if there is none."""

@@ -46,15 +46,10 @@ class SiteWork:
         teams = {member: team for team in listed if len(team) > 1 for member in team}
         pairings = read_records(self.database, Table.PAIRS, self.assignment, Pairing) if self.policy.partners else {}
         for student, pairing in pairings.items():
-            pair = self.current_id(student), self.current_id(pairing.partner)
+            pair = self.roster.current_id(student), self.roster.current_id(pairing.partner)
             if pairing.is_accepted and teams.keys().isdisjoint(pair):
                 teams |= dict.fromkeys(pair, pair)
         return teams
-
-    def current_id(self, student: str) -> str:
-        """Return the id that a student has now, given one that they had."""
-        member = self.roster.roster.with_course_id(student) if self.roster else None
-        return member.course_id if member else student
 
     def read(self, earlier: Sequence[StoredSubmission]) -> SiteIntake:
         """Return the `earlier` submissions with each hand-in of the site, credited to its student's present team."""
@@ -72,7 +67,7 @@ class SiteWork:
                 arrival = known.attempt.arrival
             else:
                 arrival = last_arrival = last_arrival + 1
-            student = self.current_id(upload.student)
+            student = self.roster.current_id(upload.student) if self.roster else upload.student
             owners = tuple(Person(each, ids=(each,)) for each in teams.get(student, [student]))
             attempt = Attempt(owners, time=upload.time, platform=SITE, arrival=arrival, id=upload.attempt_id)
             submissions[attempt.id] = StoredSubmission(attempt, upload.work, upload.notes)

@@ -26,6 +26,7 @@ class Plan(NamedTuple):
     notes: tuple[str, ...] = ()
     unseen: tuple[Fraction, Fraction] | None = None  # the automatic and the manual points that are hidden, if left out
     warnings: tuple[Problem, ...] = ()  # for staff: what shows only once the generators have run
+    tests_visibility: str = VISIBLE  # the latest that a suite's tests name for their results
 
     @property
     def groups(self) -> list[LoadedGroup]:
@@ -140,6 +141,7 @@ def _make_plan(assignment: LoadedAssignment, groups: Iterable[LoadedGroup], buil
         assignment, groups=tuple(resolved), policy=assignment.policy._replace(hidden_results=hidden_results)
     )
     plan = Plan(assignment, tuple(cases), generated=ctx.generated, warnings=tuple(sorted(ctx.warnings)))
+    plan = plan._replace(tests_visibility=latest_visibility(ctx.visibilities))
     if bundle := assignment.bundle_data:
         return plan._replace(
             answers=_bundled_answers(bundle, cases), unseen=(bundle.hidden_points, bundle.manual_points)

@@ -126,7 +126,7 @@ class CandidateFinder:
         # The site applies the limit when work comes, so whatever got a receipt is within it.
         extra_attempts = self.terms(student).extra_attempts + sum(each.platform == SITE for each in student.attempts)
         candidates = []
-        for chain in self._chains(student) if student.attempts else ():
+        for chain in (each for attempts in self._readings(student) for each in self._chains(student, attempts)):
             assessed = [
                 self._assess(each._replace(number=number), balance, ignore_closing)
                 for number, each in enumerate(chain, 1)
@@ -142,12 +142,19 @@ class CandidateFinder:
         on_roster = self._teams.get(student.member.group) if student.member else None
         return {each: self._records[each] for each in self._partners.get(attempt) or on_roster or [student]}
 
-    def _chains(self, student: Student) -> list[list[Candidate]]:
-        """Return the student's attempts in order. Several submissions in the last download each end a chain.
+    def _readings(self, student: Student) -> list[list[Attempt]]:
+        """Return the student's attempts, in each way that they may be counted. The best way decides.
 
-        An upload to the site that did not build is no attempt, unless the student has nothing else.
+        An upload to the site that did not build is no attempt, unless the student has nothing else. One that staff
+        have fixed is counted only if that helps.
         """
-        attempts = [each for each in student.attempts if each.id not in self._unbuilt] or student.attempts[-1:]
+        built = [each for each in student.attempts if each.id not in self._unbuilt]
+        with_fixed = [each for each in student.attempts if each.id not in self._unbuilt or each.id in self._info.fixed]
+        readings = [built, with_fixed] if with_fixed != built else [built]
+        return list(filter(None, readings)) or [[each] for each in student.attempts[-1:]]
+
+    def _chains(self, student: Student, attempts: list[Attempt]) -> list[list[Candidate]]:
+        """Return the student's attempts in order. Several submissions in the last download each end a chain."""
         by_attempt = {attempt: self._hand_in(student, attempt) for attempt in attempts}
         times = {attempt: hand_in.sort_time for attempt, hand_in in by_attempt.items()}
         hand_ins = [by_attempt[attempt] for attempt in sort_attempts(times)]

@@ -34,7 +34,9 @@ class ClassInfo(NamedTuple):
     folder: str = ""  # the assignment's
     files: str = ""  # the digest of the assignment's files, without its policy
     site_work: str = ""  # the digest of what the course's site had received, if anything
-    unbuilt: tuple[str, ...] = ()  # the ids of the site's attempts that did not build
+    unbuilt: tuple[str, ...] = ()  # the ids of the site's attempts that did not build as they were handed in
+    fixed: tuple[str, ...] = ()  # those of them that build with staff's fix
+    has_grader_errors: bool = False
     tests_visibility: str = "visible"  # when hidden results may be shown, as far as the tests' own marks say
 
 

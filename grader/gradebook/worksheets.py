@@ -63,13 +63,16 @@ def _update_same_upload(
     """
     time = parse_time(status.modified, policy) or status.modified
     lacking = [each for each in newest if each not in stored]
-    is_found = False
-    for digest in [each for each in stored if each in own and time]:
-        for position, old in enumerate(stored[digest]):
-            if (parse_time(old.modified, policy) or old.modified) == time:
-                is_found, stored[digest][position] = True, status
-                if position and lacking:
-                    del stored[digest][position]
-                    stored.update({each: [status] for each in lacking})
-                break
-    return is_found
+    matches = [
+        (digest, position)
+        for digest, statuses in stored.items()
+        for position, old in enumerate(statuses)
+        if time and digest in own and (parse_time(old.modified, policy) or old.modified) == time
+    ]
+    for digest, position in matches:
+        if position and lacking:
+            del stored[digest][position]
+            stored.update({each: [status] for each in lacking})
+        else:
+            stored[digest][position] = status
+    return bool(matches)

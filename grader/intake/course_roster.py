@@ -58,6 +58,11 @@ class CourseRoster:
         advice = suggest(text, [member.course_id for member in self._listed])
         raise ValueError(f"There is no student `{text}` on the roster, or there are several of that name. {advice}")
 
+    def current_id(self, course_id: str) -> str:
+        """Return the id that a student has in the course now, given one that they had."""
+        member = self.roster.with_course_id(course_id)
+        return member.course_id if member else course_id
+
     def teams(self, assignment: str, kept_teams: Mapping[str, str], is_team_work: bool) -> list[tuple[str, ...]]:
         """Return the course ids in each team of an assignment. The column `team` counts only with `is_team_work`."""
         if assignment not in self._team_columns and not (is_team_work and self.roster.has_teams):

@@ -10,9 +10,9 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from grader.model.text import decode
-from grader.site import course_files
 from grader.site.commands import finish_command, start_command
 from grader.site.errors import Missing, Refusal
+from grader.site.folders import assignment_version, state_folder
 from grader.storage.folders import is_clutter
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
@@ -69,15 +69,15 @@ class Handouts:
         """Return the handout as a zip file, which may take a while. Raise Refusal if it cannot be made."""
         if language not in handout_languages(self._course, assignment):
             raise Missing
-        folder = course_files.state_folder(self._course) / "handouts" / assignment / language
-        path = folder / f"{course_files.assignment_version(self._course, assignment)}.zip"
+        folder = state_folder(self._course) / "handouts" / assignment / language
+        path = folder / f"{await asyncio.to_thread(assignment_version, self._course, assignment)}.zip"
         if not path.exists():
             async with self._lock:
                 if not path.exists() and self._failed.get(assignment) != path:
                     await asyncio.to_thread(self._export, assignment, language, path)
         if not path.exists():
             raise Refusal("The handout is not available now. Staff can see why. Try again later.")
-        return path.read_bytes()
+        return await asyncio.to_thread(path.read_bytes)
 
     def _export(self, assignment: str, language: str, target: Path) -> None:
         shutil.rmtree(target.parent, ignore_errors=True)

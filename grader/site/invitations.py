@@ -10,7 +10,7 @@ from grader.model.errors import GraderError, UsageError, suggest
 from grader.model.people import Account
 from grader.model.text import list_names, pluralize
 from grader.sheets.writer import encode_csv, escape_formula
-from grader.site import course_files, links
+from grader.site import links
 from grader.site.address import Address
 from grader.site.mail import SENDER_VARIABLE, SERVER_VARIABLE, Mailer
 from grader.site.ports import local_url
@@ -22,7 +22,9 @@ SHEET = "invitations.csv"
 
 def invite(folder: Path, ids: Sequence[str], send: bool, warn: Callable[[str], None]) -> Iterator[str]:
     """Write or mail everybody's link, or replace those of the `ids`. Yield lines to print."""
-    site = Site(course_files.load_course(folder))
+    site = Site(folder)
+    if site.problems:
+        raise UsageError("\n".join(site.problems))
     for warning in site.warnings:
         warn(warning)
     named = list(dict.fromkeys(_find_account(site, each) for each in ids))

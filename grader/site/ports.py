@@ -7,7 +7,7 @@ from pathlib import Path
 from grader.model.course import Course
 from grader.model.errors import UsageError
 from grader.site.address import USUAL_PORT, Address, is_loopback
-from grader.site.course_files import state_folder
+from grader.site.folders import state_folder
 from grader.storage.output_files import write_file
 
 _LAST_ADDRESS = "address"

@@ -56,7 +56,7 @@ def class_progress(site: Site, assignment: str) -> ClassProgress:
         rows = map(builder.build_row, results.students)
         return ClassProgress(items, {row.key: _summarize_row(row, builder) for row in rows})
 
-    version = site.classes.version, site.marks.version_of(assignment)  # Other classes can take free days.
+    version = site.classes.version, site.student_records.version_of(assignment)  # Other classes can take free days.
     return site.cached(("progress", assignment), version, summarize)
 
 

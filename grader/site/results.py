@@ -6,6 +6,7 @@ from dataclasses import replace
 from grader.gradebook.site_records import Upload
 from grader.model.result import ZERO, CaseResult, Feedback, Part, Result, Verdict, sum_max_scores
 from grader.model.text import pluralize
+from grader.site.grading.messages import EVERY_ASSIGNMENT
 from grader.site.messages import UploadStatus
 from grader.site.schedule import Schedule, describe_lateness, format_moment
 from grader.site.state import Site
@@ -17,7 +18,9 @@ _WHEN_SHOWN = {
     "hidden": "are not shown here",
 }
 _GRADED_PARTS = (Part.AUTOMATIC, Part.MANUAL)
-_GRADER_FAILED = Feedback("This cost no attempt. Staff have been told, and a hand-in will be graded again.")
+_GRADER_FAILED = Feedback(
+    "This cost no attempt. A hand-in that counts is graded again. If a check keeps failing, tell staff."
+)
 
 
 def upload_status(site: Site, schedule: Schedule, upload: Upload, paused: Collection[str] = ()) -> UploadStatus:
@@ -33,7 +36,7 @@ def visible_result(site: Site, schedule: Schedule, upload: Upload) -> Result | N
         return None
     name, visibility = outcome.result, outcome.tests_visibility
     info = site.class_info(upload.assignment)
-    if info and (in_class := site.results.of(upload.assignment).get(upload.attempt_id)):
+    if info and (in_class := site.result_digests.of(upload.assignment).get(upload.attempt_id)):
         name, visibility = in_class, info.tests_visibility
     result = replace(site.read_result(name), submission=schedule.student)
 
@@ -67,7 +70,7 @@ def _write_receipt(site: Site, schedule: Schedule, upload: Upload) -> tuple[str,
 
 
 def _describe_place(site: Site, upload: Upload, paused: Collection[str]) -> str:
-    if upload.assignment in paused or "" in paused:
+    if upload.assignment in paused or EVERY_ASSIGNMENT in paused:
         return "Grading is paused until staff have mended something. Your files and their time are safe."
     ahead = [each for each in site.waiting() if each.assignment not in paused].index(upload)
     return f"In the queue, behind {pluralize(ahead, 'other upload')}." if ahead else "It is being graded."

@@ -86,7 +86,7 @@ def find_schedule(site: Site, student: str, assignment: str, now: datetime) -> S
     policy = site.course.policies[assignment]
     team = site.teams(assignment).get(student, (student,))
     terms = {member: site.records.terms(assignment).get(member, StudentExceptions()) for member in team}
-    extensions = [record.due for member in team if (record := site.marks.of(assignment).get(member))]
+    extensions = [record.due for member in team if (record := site.student_records.of(assignment).get(member))]
     dates = [*(each.due or policy.due for each in terms.values()), *extensions]
     due = max(filter(None, dates), key=policy.to_utc, default=None)
     extra_attempts = max(each.extra_attempts for each in terms.values())

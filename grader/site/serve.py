@@ -14,9 +14,10 @@ from grader.gradebook import privacy
 from grader.model.course import Course
 from grader.model.errors import UsageError
 from grader.sandbox import folders
-from grader.site import course_files, ports
+from grader.site import ports
 from grader.site.address import Address
 from grader.site.commands import PROXY_SECRET_VARIABLE
+from grader.site.folders import state_folder
 from grader.site.grading.messages import GradingSettings
 from grader.site.http.app import create_app
 from grader.site.http.services import Services, SingleSignOn
@@ -33,19 +34,19 @@ def serve_course(
     """Run the site until Ctrl-C. `announce` gets its address once it listens."""
     addresses.validate(settings.cluster, settings.allow_unencrypted)
     _require_isolation(settings)
-    course = course_files.load_last_valid(Path(settings.course))
+    site = Site(Path(settings.course))
+    course = site.course
     sign_on, mailer = _single_sign_on(course), Mailer.from_environment()
     with ExitStack() as stack:
-        if (lock := folders.try_lock(course_files.state_folder(course.folder))) is None:
+        if (lock := folders.try_lock(state_folder(course.folder))) is None:
             raise UsageError("This course's site is running already.")
         stack.callback(os.close, lock)
         listener, own_url = ports.listen(course, host, port)
         stack.enter_context(listener)
         address = Address(course.url or own_url)
-        services = stack.enter_context(closing(Services(course, address, settings, sign_on, mailer)))
-        warnings = _list_warnings(services.pages.site)
+        services = stack.enter_context(closing(Services(course.folder, address, settings, sign_on, mailer)))
         announce(f"{address.url}/" + ("" if address.origin == own_url else f" (listening on {own_url})"))
-        for warning in (*warnings, *privacy.restrict_permissions(course.out)):
+        for warning in (*_list_warnings(site), *privacy.restrict_permissions(course.out)):
             warn(warning)
         # aiohttp's own log would quote the headers of a malformed request, which may hold a token.
         silent = logging.getLogger("grader.site.protocol")

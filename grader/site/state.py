@@ -1,10 +1,10 @@
 """The course as the site sees it: its files as they were last valid, and the gradebook's records in memory."""
 
 import time
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Mapping
 from functools import lru_cache
 from operator import attrgetter
+from pathlib import Path
 from typing import Any, TypeVar
 
 from grader.course.records import CourseRecords
@@ -25,7 +25,7 @@ from grader.model.grouping import group_pairs
 from grader.model.normalization import normalize_text
 from grader.model.people import Account, RosterEntry
 from grader.model.result import Result
-from grader.site import course_files
+from grader.site import last_valid
 from grader.site.upload_index import UploadIndex
 
 T = TypeVar("T")
@@ -36,9 +36,9 @@ _BANK_SECONDS = 60  # A mark can change a student's free days too, but marks com
 class Site:
     """One thread at a time may use it. It shows what was there at the last `refresh`."""
 
-    def __init__(self, course: Course) -> None:
-        """Read the course's sheets and its gradebook. Raise UsageError if they have errors."""
-        self.records = CourseRecords(course)
+    def __init__(self, folder: Path) -> None:
+        """Read the course and its gradebook. Raise UsageError if its files have errors, and never were valid."""
+        self.records, self._on_disk, _ = last_valid.read_course(folder, _read_sheets)
         self.database = self.records.database
         self.files = SubmissionStore(self.database)
         self._tables: list[LiveTable[Any]] = []
@@ -52,8 +52,8 @@ class Site:
         self.grants = self._watch(Table.GRANTS, Grant)
         self.links = self._watch(Table.LINKS, Link)
         self.classes = self._watch(Table.CLASSES, StoredClass)
-        self.results = self._watch(Table.RESULTS, str)
-        self.marks = self._watch(Table.MARKS, StudentRecord)
+        self.result_digests = self._watch(Table.RESULTS, str)
+        self.student_records = self._watch(Table.MARKS, StudentRecord)
         self._students = self._watch(Table.STUDENTS, RosterEntry)
 
         self.read_result = lru_cache(_CACHED_RESULTS)(self._read_result)
@@ -62,7 +62,7 @@ class Site:
         self._cache: dict[Hashable, tuple[object, Any]] = {}
         self._revision = 0
         self._file_versions: object = None
-        self._read_accounts()
+        self._use(self.records.course)
         self.refresh()
 
     def _watch(self, table: Table, kind: type[T]) -> LiveTable[T]:
@@ -80,34 +80,25 @@ class Site:
                 for table in self._tables:
                     table.update()
             self._revision = revision
-        versions = [*map(file_version, self.course.settings_files), self._students.version, self.grants.version]
+        versions = [*map(file_version, self._on_disk.settings_files), self._students.version, self.grants.version]
         if versions != self._file_versions:
             self._reload()
             self._file_versions = versions
 
     def _reload(self) -> None:
-        """Read the YAML files, the sheets and the staff again. Each part that has errors stays as it was."""
-        self.problems = []
-        course = self.course
-        with self._collect_problem():
-            course = course_files.load_course(course.folder)
-        with self._collect_problem():
-            self.records.reload(course)
-        with self._collect_problem():
-            self._read_accounts()
+        """Read the YAML files and the sheets again. If no version of them is valid, everything stays as it was."""
+        try:
+            _, self._on_disk, self.problems = last_valid.read_course(self.course.folder, self._use)
+        except (UsageError, OSError) as error:
+            self.problems = [str(error)]
         self.settings_version += 1
 
-    @contextmanager
-    def _collect_problem(self) -> Iterator[None]:
-        try:
-            yield
-        except (UsageError, OSError) as error:
-            self.problems.append(str(error))
-
-    def _read_accounts(self) -> None:
+    def _use(self, course: Course) -> None:
+        """Read this course's sheets, and list its accounts. Raise UsageError if they have errors."""
+        self.records.reload(course)
         assert self.records.roster
         self.warnings: list[str] = []
-        accounts = list_accounts(self.course.staff, self.records.roster.rows, self.warnings)
+        accounts = list_accounts(course.staff, self.records.roster.rows, self.warnings)
         self.accounts = {account.id: account for account in accounts}
         self._by_login = group_pairs(
             (login, account) for account in accounts for login in set(map(normalize_text, account.logins))
@@ -121,8 +112,7 @@ class Site:
     def current_id(self, student: str) -> str:
         """Return the id that a student has now, given one that they had."""
         assert self.records.roster
-        member = self.records.roster.roster.with_course_id(student)
-        return member.course_id if member else student
+        return self.records.roster.current_id(student)
 
     def name_of(self, account_id: str) -> str:
         account = self.accounts.get(account_id) or self.accounts.get(self.current_id(account_id))
@@ -198,3 +188,11 @@ class Site:
 
     def _read_result(self, name: str) -> Result:
         return decode(self.database, Result, self.database.read_blob(name))
+
+
+def _read_sheets(course: Course) -> CourseRecords:
+    """Return the course's records. Raise UsageError if any of its sheets has errors, that of the staff included."""
+    records = CourseRecords(course)
+    assert records.roster
+    list_accounts(course.staff, records.roster.rows, [])
+    return records

@@ -15,6 +15,7 @@ MAX_UPLOAD_BYTES = 20 * 2**20
 MAX_UNPACKED_BYTES = 50 * 2**20
 # These apply to one student in one assignment, and to hand-ins and checks separately.
 MAX_STORED_BYTES = 200 * 2**20
+_SMALL_UPLOAD = 2**20  # is taken even past that, so that nobody is locked out
 MAX_PER_HOUR = 60
 MAX_WAITING_HAND_INS, MAX_WAITING_CHECKS = 5, 1
 
@@ -55,7 +56,7 @@ def _enforce_limits(site: Site, new: Upload, earlier: list[Upload]) -> None:
     if sum(each.time > new.time - timedelta(hours=1) for each in earlier) >= MAX_PER_HOUR:
         raise Refusal(f"The limit is {MAX_PER_HOUR} {kind} in an hour. Try again later.", HTTPStatus.TOO_MANY_REQUESTS)
     stored = sum({each.work: each.size for each in earlier if each.work != new.work}.values())
-    if stored + new.size > max(MAX_STORED_BYTES, stored + 2**20):  # Source code alone is always taken.
+    if stored + new.size > MAX_STORED_BYTES and new.size > _SMALL_UPLOAD:
         text = f"Your {kind} here have passed {format_size(MAX_STORED_BYTES)} in all. Leave out the large files."
         raise Refusal(text, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
 

@@ -1,8 +1,10 @@
 """Every route, as everybody who might try it."""
 
 import json
+import random
 import socket
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from textwrap import dedent
 from unittest.mock import Mock
@@ -234,9 +236,17 @@ def test_an_upload_that_is_cut_short_is_not_handed_in(visitors):
 
 def test_a_flood_is_refused_and_does_not_stop_others(tmp_path, stack):
     site = RunningSite(site_course(tmp_path), stack)
-    flooder = site.visitor(OWNER)
-    assert [flooder.send("task", GOOD).status for _ in range(31)] == [404] * 30 + [429]
-    assert site.visitor(OTHER).send("task", GOOD).status == 404
+    flooder, name = site.visitor(OWNER), add_assignment(site.course, "hw")
+    assert [flooder.send(name, GOOD).status for _ in range(31)] == [200] * 30 + [429]
+    assert site.visitor(OTHER).send(name, GOOD).status == 200
+
+
+def test_pages_are_served_while_a_large_upload_is_stored(site):
+    student, reader, name = site.visitor("cc303"), site.visitor(TA), add_assignment(site.course, "large")
+    with ThreadPoolExecutor(1) as pool:
+        upload = pool.submit(student.send, name, {"main.py": GOOD, "data.bin": random.Random(1).randbytes(15 * 2**20)})
+        statuses = {reader.get("/account").status for _ in iter(upload.done, True)}
+    assert (upload.result().status, statuses) == (200, {200})
 
 
 def test_the_schools_proxy_signs_people_in_only_with_its_secret(tmp_path, stack):

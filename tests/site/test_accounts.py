@@ -8,7 +8,7 @@ import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
-from grader.site import course_files, links
+from grader.site import links
 from grader.site.state import Site
 from tests.site.running_site import STAFF, RunningSite, site_course
 from tests.web.marking import wait_until
@@ -26,7 +26,7 @@ def invite(course, *ids):
 
 
 def owner(course, link):
-    account = links.account_of(Site(course_files.load_course(course.folder)), link.partition("#")[2])
+    account = links.account_of(Site(course.folder), link.partition("#")[2])
     return account and account.id
 
 
@@ -82,7 +82,7 @@ def test_a_bad_row_of_staff_is_an_error(course, row, message):
 
 def test_a_sheet_of_staff_may_be_saved_by_a_spreadsheet(course):
     course.write({"staff.csv": "Our staff\n\nRole;Name;Login;Email address;Section\nTA;Tom Tran;tom;;1, 2\n"})
-    assert Site(course_files.load_course(course.folder)).accounts["tom"].sections == ("1", "2")
+    assert Site(course.folder).accounts["tom"].sections == ("1", "2")
 
 
 def test_no_link_is_made_for_an_unencrypted_address(course):

@@ -72,7 +72,6 @@ def test_a_graders_error_costs_no_attempt_shows_nothing_and_is_graded_again(site
     assert "1 of 1" in ann.page(f"/assignments/{name}")
     wait_until(lambda: "The grader failed on this work" in site.visitor("tom").page("/queue"))
     site.course.edit(f"testcases/{name}/checks.py", "1 / run.returned == 0.5", "run.returned == 2")
-    site.visitor("irma").post(f"/staff/{name}/regrade")
     wait_until(lambda: site.await_class(name)["aa101"] == "10")
     assert score_of(ann.await_result(name, status["number"])) == 10
 
@@ -116,6 +115,17 @@ def test_late_work_costs_what_its_receipt_says_and_an_exception_corrects_that(si
     assert "Feedback: 20 / 20" in ann.page(f"/assignments/{name}")
 
 
+def test_a_changed_assignment_regrades_its_class_when_an_instructor_asks(site, ann):
+    name = add_assignment(site.course, "changed")
+    number = ann.hand_in(name, BAD)["number"]
+    site.await_class(name)
+    site.course.edit(f"testcases/{name}/hidden.yaml", "{n: 424242}, returns: 424243", "{n: 1}, returns: 2")
+    instructor = site.visitor("irma")
+    assert "has changed since it was graded" in instructor.post(f"/staff/{name}/release", 409).text
+    instructor.post(f"/staff/{name}/regrade")
+    wait_until(lambda: score_of(ann.await_result(name, number)) == 20)
+
+
 def test_a_download_and_the_site_add_to_one_class(site, ann):
     name = add_assignment(site.course, "mixed")
     ann.hand_in(name, BAD)
@@ -151,6 +161,18 @@ def test_a_fix_never_lowers_a_grade(site, ann):
     tom.post(f"{student_path(name, 'aa101')}/attempts/site-{number}/fix", **form)
     assert site.await_class(name)["aa101"] == "10"
     assert "The fix by tom is not used" in tom.page(student_path(name, "aa101"))
+
+
+@pytest.mark.parametrize(("earlier", "total"), [(GOOD, "20"), (BAD, "18")])
+def test_a_fix_of_work_that_did_not_build_replaces_an_earlier_attempt_only_if_it_is_better(site, ann, earlier, total):
+    name = add_assignment(site.course, f"renamed{total}")
+    ann.hand_in(name, earlier)
+    number = ann.hand_in(name, {"notes.txt": "My notes.", "main.md": GOOD})["number"]
+    site.await_class(name)
+    form = {"name-0": "main.py", "text-0": GOOD, "name-1": "notes.txt", "text-1": "My notes."}
+    fix = f"{student_path(name, 'aa101')}/attempts/site-{number}/fix"
+    site.visitor("tom").post(fix, **form, charge="2", reason="A wrong file name.")
+    assert site.await_class(name)["aa101"] == total
 
 
 def test_a_mark_is_seen_only_once_it_is_released_and_a_reply_releases_only_its_own_student(site, ann):

@@ -35,7 +35,6 @@ from grader.model.submission import Submission
 from grader.sandbox import cores
 from grader.storage.assignment_files import private_folders
 from grader.storage.folders import read_files
-from grader.visibility.results import VISIBLE
 
 _UNCONFINED = (
     "This machine gives only the level `basic`, at which student code can read the answers and change the grades. "
@@ -101,12 +100,6 @@ class Batch:
         for warning in plan.warnings:
             self._notify(f"Warning: {warning}")
         return plan
-
-    @property
-    def tests_visibility(self) -> str:
-        """When hidden results may be shown, if a test's own mark makes that later than `hidden_results` does."""
-        latest = self.plan.assignment.policy.hidden_results
-        return latest if latest != self._assignment.policy.hidden_results else VISIBLE
 
     def empty_result(self) -> Result:
         """Return the result of handing in nothing."""

@@ -1,4 +1,4 @@
-"""The grading process. It reads `Order`s until its input ends, and writes `Report`s."""
+"""The grading process. It reads `RegradeOrder`s until its input ends, and writes `Report`s."""
 
 import json
 import os
@@ -9,9 +9,8 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 
 from grader.gradebook.tables import encode
-from grader.site import course_files
 from grader.site.grading.dispatcher import Dispatcher
-from grader.site.grading.messages import GradingSettings, Order, Report
+from grader.site.grading.messages import GradingSettings, RegradeOrder, Report
 from grader.site.state import Site
 from grader.storage.serialization import from_data
 
@@ -23,34 +22,34 @@ def main() -> None:
     settings = from_data(GradingSettings, json.loads(sys.argv[1]))
     if sys.platform != "win32":
         os.nice(_NICENESS)
-    orders: SimpleQueue[Order | None] = SimpleQueue()
-    threading.Thread(target=_read_orders, args=(orders,), daemon=True).start()
-    site = Site(course_files.load_last_valid(Path(settings.course)))
-    dispatcher = Dispatcher(site, settings, wake=lambda: orders.put(Order()))
+    lines: SimpleQueue[str | None] = SimpleQueue()  # An empty one only wakes the loop, and None ends it.
+    threading.Thread(target=_read_lines, args=(lines,), daemon=True).start()
+    dispatcher = Dispatcher(Site(Path(settings.course)), settings, wake=lambda: lines.put(""))
     with suppress(BrokenPipeError), open(os.dup(1), "w", encoding="ascii") as reports, closing(dispatcher):
         os.dup2(2, 1)  # Whatever else is printed must not get among the reports.
         last: Report | None = None
-        while _take_orders(orders, dispatcher):
+        while _take_orders(lines, dispatcher):
             if (report := dispatcher.step()) != last:
                 print(encode(report), file=reports, flush=True)
             last = report
     os._exit(0)  # A thread may still be starting a grader. Its processes end with this one.
 
 
-def _read_orders(orders: SimpleQueue[Order | None]) -> None:
-    orders.put(Order())
+def _read_lines(lines: SimpleQueue[str | None]) -> None:
+    lines.put("")
     for line in sys.stdin:
-        orders.put(from_data(Order, json.loads(line)))
-    orders.put(None)
+        lines.put(line.strip())
+    lines.put(None)
 
 
-def _take_orders(orders: SimpleQueue[Order | None], dispatcher: Dispatcher) -> bool:
-    """Wait a moment for an order, and pass on all that have come. Return False once the server has gone."""
+def _take_orders(lines: SimpleQueue[str | None], dispatcher: Dispatcher) -> bool:
+    """Wait a moment for a line, and pass on all the orders that have come. Return False once the server has gone."""
     with suppress(Empty):
-        order = orders.get(timeout=_POLL_SECONDS)
-        while order is not None:
-            dispatcher.take_order(order)
-            order = orders.get_nowait()
+        line = lines.get(timeout=_POLL_SECONDS)
+        while line is not None:
+            if line:
+                dispatcher.order_regrade(from_data(RegradeOrder, json.loads(line)))
+            line = lines.get_nowait()
         return False
     return True
 

@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
 from grader.site.commands import CommandResult, finish_command, start_command
-from grader.site.grading.messages import GradingSettings, Order
+from grader.site.grading.messages import GradingSettings, RegradeOrder
 from grader.site.state import Site
 
 _FIRST_RETRY, _LAST_RETRY = 5, 3600  # seconds
@@ -40,7 +40,7 @@ class ClassRuns:
         self._executor = ThreadPoolExecutor(1)
         self._current: _Run | None = None
         self._pauses: dict[str, _Pause] = {}
-        self.orders: dict[str, Order] = {}  # to regrade, by assignment
+        self.orders: dict[str, RegradeOrder] = {}  # by assignment
         self.results: dict[str, CommandResult] = {}
 
     @property
@@ -60,7 +60,10 @@ class ClassRuns:
         if pause and pause.for_retry is not None:
             is_changed = pause.inputs != self._inputs(assignment)
             return time.monotonic() > (pause.for_new_work if is_changed else pause.for_retry)
-        return (not pause or time.monotonic() > pause.for_new_work) and self._site.has_new_work(assignment)
+        if pause:
+            return time.monotonic() > pause.for_new_work and self._site.has_new_work(assignment)
+        info = self._site.class_info(assignment)  # An earlier start of the site may have left errors to retry.
+        return self._site.has_new_work(assignment) or bool(info and info.site_work and info.has_grader_errors)
 
     def _inputs(self, assignment: str) -> object:
         site = self._site
@@ -69,7 +72,7 @@ class ClassRuns:
         )
 
     def start(self, assignment: str) -> None:
-        settings, order = self._settings, self.orders.pop(assignment, Order())
+        settings, order = self._settings, self.orders.pop(assignment, RegradeOrder(assignment))
         options = {
             f"--isolation={settings.isolation}": True,
             f"--jobs={settings.jobs}": settings.jobs,
@@ -93,7 +96,7 @@ class ClassRuns:
         self._pauses[run.assignment] = _Pause(run.inputs, end + (end - run.started), retry, failures)
 
     def close(self) -> None:
-        """End the running command. The next start of the site resumes it."""
+        """End the running command. If it was for new work, the next start of the site runs it again."""
         if self._current:
             self._current.process.terminate()
         self._executor.shutdown()

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from grader.gradebook.tables import encode
 from grader.site.commands import child_environment, python_command
-from grader.site.grading.messages import EVERY_ASSIGNMENT, GradingSettings, Order, Report
+from grader.site.grading.messages import EVERY_ASSIGNMENT, GradingSettings, RegradeOrder, Report
 from grader.storage.serialization import from_data
 
 _RESTART_SECONDS = 2
@@ -65,11 +65,18 @@ class GradingClient:
             if event := self._events.pop(key, None):
                 event.set()
 
-    def send(self, order: Order) -> bool:
+    def wake(self) -> None:
+        """Say that the gradebook has changed."""
+        self._send("")
+
+    def order_regrade(self, order: RegradeOrder) -> bool:
         """Pass an order on, and return whether there is a process to take it."""
+        return self._send(encode(order))
+
+    def _send(self, line: str) -> bool:
         if not self._process or not self._process.stdin or self._process.stdin.is_closing():
             return False
-        self._process.stdin.write(encode(order).encode() + b"\n")
+        self._process.stdin.write(f"{line}\n".encode())
         return True
 
     def when_graded(self, assignment: str, number: int) -> asyncio.Event:

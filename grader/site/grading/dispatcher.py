@@ -18,7 +18,7 @@ from grader.model.result import Result
 from grader.model.submission import Submission, missing_files
 from grader.site.grading.class_runs import ClassRuns
 from grader.site.grading.graders import AssignmentGrader, Graders
-from grader.site.grading.messages import EVERY_ASSIGNMENT, GradingSettings, Order, Report
+from grader.site.grading.messages import EVERY_ASSIGNMENT, GradingSettings, RegradeOrder, Report
 from grader.site.schedule import open_assignments
 from grader.site.state import Site
 
@@ -39,9 +39,8 @@ class Dispatcher:
         self._retried: set[Upload] = set()
         self._warmed_up = ""
 
-    def take_order(self, order: Order) -> None:
-        if order.regrade:
-            self._class_runs.orders[order.regrade] = order
+    def order_regrade(self, order: RegradeOrder) -> None:
+        self._class_runs.orders[order.assignment] = order
 
     def step(self) -> Report:
         """Store the results that have come, start what is waiting, and return the state of things. It does not wait."""
@@ -77,7 +76,7 @@ class Dispatcher:
                     name = site.database.write_blob(
                         encode(replace(result, notes=(*result.notes, *task.notes))).encode()
                     )
-                    outcome = Outcome(name, costs_no_attempt(result), task.grader.batch.tests_visibility)
+                    outcome = Outcome(name, costs_no_attempt(result), task.grader.batch.plan.tests_visibility)
                     site.outcomes.put(upload.assignment, str(upload.number), outcome)
         for upload, (_, records) in results.items():
             task = self._tasks.pop(upload)

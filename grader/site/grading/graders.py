@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from grader import assignment as assignments
 from grader import submission as submissions
@@ -18,7 +18,7 @@ from grader.groups.kind import GradesOtherFiles
 from grader.hooks.client import Hooks
 from grader.model.course import Course
 from grader.model.errors import GraderError, UsageError
-from grader.site import course_files
+from grader.site.folders import assignment_version, state_folder
 from grader.site.grading.messages import GradingSettings
 
 _MAX_IDLE = 2  # assignments whose workers are kept, so that the next upload finds them ready
@@ -40,7 +40,7 @@ class AssignmentGrader:
             self.batch = stack.enter_context(closing(Batch(self.assignment, options, self.cache, lambda text: None)))
             check_held_back(self.batch.plan)
             self.pool = stack.enter_context(closing(self.batch.open_pool()))
-            self._grade_reference(RecordStore(course_files.state_folder(course.folder) / "references" / name))
+            self._grade_reference(RecordStore(state_folder(course.folder) / "references" / name))
             self.close = stack.pop_all().close
 
     def _grade_reference(self, cache: RecordStore) -> None:
@@ -66,7 +66,8 @@ class AssignmentGrader:
 class _Entry:
     version: str  # of the assignment's files
     starting: Future[AssignmentGrader]
-    last_used: float
+    started: float = field(default_factory=time.monotonic)
+    last_used: float = field(default_factory=time.monotonic)
     grader: AssignmentGrader | None = None  # once it is ready
     retry_at: float | None = None  # once it has failed
 
@@ -100,7 +101,7 @@ class Graders:
                 continue
             if name not in course.policies:
                 self.stop(name)
-            elif entry.version != course_files.assignment_version(course.folder, name):
+            elif entry.version != assignment_version(course.folder, name):
                 self._start(course, name)
             elif not entry.grader and entry.retry_at is None:
                 self._take_up(name, entry)
@@ -110,10 +111,10 @@ class Graders:
 
     def _start(self, course: Course, name: str) -> _Entry:
         self._close(name)
-        version = course_files.assignment_version(course.folder, name)
+        version = assignment_version(course.folder, name)
         starting = self._executor.submit(AssignmentGrader, course, name, self._settings)
         starting.add_done_callback(lambda _: self._wake())
-        self._entries[name] = _Entry(version, starting, time.monotonic())
+        self._entries[name] = _Entry(version, starting)
         return self._entries[name]
 
     def _take_up(self, name: str, entry: _Entry) -> None:
@@ -124,7 +125,7 @@ class Graders:
         is_expected = isinstance(error, (UsageError, GraderError, OSError))
         self.problems[name] = str(error) if is_expected else f"The grader failed: {type(error).__name__}: {error}"
         # A slow reference must not be graded over and over.
-        entry.retry_at = time.monotonic() + max(_RETRY_SECONDS, 4 * (time.monotonic() - entry.last_used))
+        entry.retry_at = time.monotonic() + max(_RETRY_SECONDS, 4 * (time.monotonic() - entry.started))
 
     def stop(self, name: str) -> None:
         """End an assignment's workers, with their tasks."""

@@ -18,10 +18,10 @@ class GradingSettings(NamedTuple):
     allow_unencrypted: bool = False
 
 
-class Order(NamedTuple):
-    """From the server. Without an assignment, it only says that the gradebook has changed."""
+class RegradeOrder(NamedTuple):
+    """From the server. An empty line in its place only says that the gradebook has changed."""
 
-    regrade: str = ""
+    assignment: str
     fresh: bool = False  # Run every case, whatever is cached.
     author: str = ""
 

@@ -30,7 +30,7 @@ async def sign_in(visit: Visit) -> web.Response:
     """Put a link's token into the cookie. A link must not switch accounts unnoticed, or its owner gets the work."""
     form = await visit.form()
     token = form["link"].strip().rpartition("#")[2]
-    if not (account := await visit.services.pages.read(lambda site: links.account_of(site, token))):
+    if not (account := await visit.services.quick.read(lambda site: links.account_of(site, token))):
         raise Refusal("This link is not valid. It may have been replaced, or cut short.", HTTPStatus.FORBIDDEN)
     if visit.visitor and visit.visitor.id != account.id and not form["confirmed"]:
         raise Refusal(f"You are signed in as {visit.visitor.name}. To become {account.name}, press Sign in.")
@@ -74,7 +74,7 @@ async def mail_link(visit: Visit) -> web.Response:
     services, login = visit.services, (await visit.form())["email"]
     if not services.mailer:
         raise Missing
-    account = await services.pages.read(lambda site: site.find_account(login))
+    account = await services.quick.read(lambda site: site.find_account(login))
     if account and account.email and services.mails_to_one.take(account.id) and services.mails_to_all.take(""):
         services.run_in_background(_send_link(visit, services.mailer, account))
     text = "If the course has that address, a link is on its way. It sends three in an hour at most."

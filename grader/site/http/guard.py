@@ -30,7 +30,7 @@ async def handle(services: Services, route: Route, request: web.Request) -> web.
     visit = Visit(request, services, "", None)
     try:
         _check_origin(request, services.address)
-        visit = await services.pages.read(
+        visit = await services.quick.read(
             lambda site: Visit(request, services, site.course.title, _identify(site, request, services))
         )
         signed_in_user.set(visit.visitor.id if visit.visitor else "")
@@ -98,9 +98,7 @@ def _check_access(visit: Visit, route: Route) -> None:
             raise Refusal(text, HTTPStatus.UNAUTHORIZED)
         raise Refusal(f"This page is not for your role, which is {visitor.role}.", HTTPStatus.FORBIDDEN)
     if visitor and not visitor.is_staff:
-        limit = services.student_requests if route.method == "GET" else services.student_changes
-        if not limit.take(visitor.id):
-            raise Refusal("You have sent too many requests. Wait a minute.", HTTPStatus.TOO_MANY_REQUESTS)
+        services.count_request(visitor.id, is_costly=route.method != "GET")
 
 
 def _refuse(visit: Visit, refusal: Refusal) -> web.Response:

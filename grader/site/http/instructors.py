@@ -12,7 +12,7 @@ from grader.model.policy import REVEALS
 from grader.site import grants, partners
 from grader.site.commands import finish_command, start_command
 from grader.site.errors import Refusal
-from grader.site.grading.messages import Order
+from grader.site.grading.messages import RegradeOrder
 from grader.site.http.staff_students import STUDENT, back_to_student, student_of
 from grader.site.http.visit import Access, Routes, Visit
 from grader.site.state import Site
@@ -28,17 +28,17 @@ async def regrade(visit: Visit) -> web.Response:
             raise Refusal("Nothing has been handed in, so there is nothing to grade.")
         return name
 
-    order = Order(await visit.services.pages.read(read), bool((await visit.form())["fresh"]), visit.account.id)
-    if not visit.services.grading.send(order):
+    order = RegradeOrder(await visit.services.quick.read(read), bool((await visit.form())["fresh"]), visit.account.id)
+    if not visit.services.grading.order_regrade(order):
         raise Refusal("The grading process is starting. Try again in a moment.", HTTPStatus.SERVICE_UNAVAILABLE)
-    return visit.redirect("staff", order.regrade)
+    return visit.redirect("staff", order.assignment)
 
 
 @routes.add("POST", "/staff/{assignment}/release", Access.INSTRUCTOR)
 async def release(visit: Visit) -> web.Response:
     """Run `grader release`, and keep what it printed for the assignment's page."""
     services, reveal = visit.services, (await visit.form())["reveal"]
-    name = await services.pages.read(visit.require_assignment)
+    name = await services.quick.read(visit.require_assignment)
     args = ["release", *([f"--reveal={reveal}"] if reveal in REVEALS else []), "--", name]
     result = await asyncio.to_thread(finish_command, start_command(services.folder, args, visit.account.id))
     if not result.succeeded:
@@ -59,7 +59,7 @@ async def show_exceptions(visit: Visit) -> web.Response:
             "problems": site.problems,
         }
 
-    return visit.page("exceptions", chosen=visit.request.query, **await visit.services.pages.read(read))
+    return visit.page("exceptions", chosen=visit.request.query, **await visit.services.quick.read(read))
 
 
 @routes.add("POST", "/exceptions", Access.INSTRUCTOR)

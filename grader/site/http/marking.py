@@ -26,7 +26,7 @@ async def _open_class(visit: Visit) -> OpenClass:
             raise Refusal("There is nothing to mark yet: no work for this assignment has been graded.")
         return site.course
 
-    return await visit.services.open_classes.get(await visit.services.pages.read(read), visit.assignment)
+    return await visit.services.open_classes.get(await visit.services.quick.read(read), visit.assignment)
 
 
 @routes.add("GET", _PAGE, Access.STAFF)
@@ -58,4 +58,4 @@ async def exchange_presence(visit: Visit) -> web.Response:
     except (ValueError, LookupError, TypeError, RecursionError):
         raise Refusal("The request makes no sense.", HTTPStatus.BAD_REQUEST) from None
     others = (await _open_class(visit)).report_presence(me.id, student)
-    return web.json_response(await visit.services.staff_pages.read(read) | {"open": others})
+    return web.json_response(await visit.services.slow.read(read) | {"open": others})

@@ -7,6 +7,7 @@ from aiohttp import web
 from grader.gradebook.database import now
 from grader.model.policy import NEVER, Policy
 from grader.site import progress, staff_queue
+from grader.site.grading.messages import EVERY_ASSIGNMENT
 from grader.site.http.visit import Access, Routes, Visit
 from grader.site.schedule import Schedule, find_schedule, open_assignments
 from grader.site.state import Site
@@ -46,7 +47,7 @@ async def home(visit: Visit) -> web.Response:
             "problems": _list_problems(visit, site, names),
         }
 
-    return visit.page("staff_home", **await visit.services.staff_pages.read(read))
+    return visit.page("staff_home", **await visit.services.slow.read(read))
 
 
 @routes.add("GET", "/queue", Access.STAFF)
@@ -56,7 +57,7 @@ async def show_queue(visit: Visit) -> web.Response:
         names = {each: site.name_of(each) for entry in entries for each in (entry.student, entry.marker)}
         return {"entries": entries, "names": names}
 
-    return visit.page("queue", page_id=page_id, **await visit.services.staff_pages.read(read))
+    return visit.page("queue", page_id=page_id, **await visit.services.slow.read(read))
 
 
 @routes.add("GET", "/staff/{assignment}", Access.STAFF)
@@ -75,7 +76,7 @@ async def show_class(visit: Visit) -> web.Response:
             "problems": _list_problems(visit, site, [name]),
         }
 
-    services, values = visit.services, await visit.services.staff_pages.read(read)
+    services, values = visit.services, await visit.services.slow.read(read)
     report = services.grading.report
     values |= {"run": report.runs.get(visit.assignment), "release": services.releases.get(visit.assignment)}
     return visit.page("class", is_running=visit.assignment in report.running, **values)
@@ -111,7 +112,7 @@ def _list_problems(visit: Visit, site: Site, assignments: list[str]) -> list[tup
     """Return a heading and a text for each thing that keeps the site from doing its work for these assignments."""
     report, handouts = visit.services.grading.report, visit.services.handouts
     problems = [("The course's files have errors, so their last valid version applies", text) for text in site.problems]
-    for name in ("", *assignments):
+    for name in (EVERY_ASSIGNMENT, *assignments):
         if name in report.problems:
             problems.append(
                 (f"Grading{f' of {name}' if name else ''} is paused. Uploads are kept", report.problems[name])

@@ -24,7 +24,7 @@ routes = Routes()
 def student_of(visit: Visit, site: Site) -> str:
     """Return the key of the student whose page id the path has, even if they have dropped. Or raise Missing."""
     students = [account.id for account in site.accounts.values() if not account.is_staff]
-    for key in (*students, *site.marks.of(visit.require_assignment(site))):
+    for key in (*students, *site.student_records.of(visit.require_assignment(site))):
         if page_id(key) == visit.request.match_info["student"]:
             return key
     raise Missing
@@ -43,7 +43,7 @@ async def show_student(visit: Visit) -> web.Response:
     def read(site: Site) -> dict[str, Any]:
         key, name = student_of(visit, site), visit.assignment
         schedule, attempts = find_schedule(site, key, name, now()), fixes.attempts_of(site, name, key)
-        graded = site.results.of(name)
+        graded = site.result_digests.of(name)
         return {
             "schedule": schedule,
             "page_id": page_id(key),
@@ -58,7 +58,7 @@ async def show_student(visit: Visit) -> web.Response:
             "name_of": {account.id: account.name for account in site.accounts.values()}.get,
         }
 
-    return visit.page("student", **await visit.services.staff_pages.read(read))
+    return visit.page("student", **await visit.services.slow.read(read))
 
 
 @routes.add("POST", STUDENT + "/requests/{key}", Access.STAFF)
@@ -68,7 +68,7 @@ async def settle_request(visit: Visit) -> web.Response:
         requests.settle(site, visit.assignment, key, request, reply)
 
     key, reply = visit.request.match_info["key"], Reply(visit.account.id, now(), (await visit.form())["text"])
-    await visit.services.staff_pages.write(write)
+    await visit.services.slow.write(write)
     return back_to_student(visit)
 
 
@@ -87,7 +87,7 @@ async def download_attempt(visit: Visit) -> web.Response:
         files = site.files.read(_attempt_of(visit, site).work)
         return download(zip_files(files), f"{visit.assignment}-{student_of(visit, site)}.zip")
 
-    return await visit.services.staff_pages.read(read)
+    return await visit.services.slow.read(read)
 
 
 @routes.add("GET", _ATTEMPT + "/fix", Access.STAFF)
@@ -105,7 +105,7 @@ async def show_fix_form(visit: Visit) -> web.Response:
             "files": [(each.name, escape(fixes.shown_text(each)), each.text.count("\n") + 2) for each in files],
         }
 
-    return visit.page("fix", **await visit.services.staff_pages.read(read))
+    return visit.page("fix", **await visit.services.slow.read(read))
 
 
 @routes.add("POST", _ATTEMPT + "/fix", Access.STAFF)

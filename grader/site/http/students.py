@@ -35,7 +35,7 @@ async def home(visit: Visit) -> web.Response:
         schedules = [find_schedule(site, visit.account.id, name, time) for name in open_assignments(site, time)]
         return {"schedules": schedules, "standing": find_standing(site, visit.account.id, schedules)}
 
-    return visit.page("student_home", **await visit.services.pages.read(read))
+    return visit.page("student_home", **await visit.services.quick.read(read))
 
 
 @routes.add("GET", "/api/assignments", Access.STUDENT)
@@ -43,7 +43,7 @@ async def list_assignments(visit: Visit) -> web.Response:
     def read(site: Site) -> list[OpenAssignment]:
         return [OpenAssignment(name, site.course.titles[name]) for name in open_assignments(site, now())]
 
-    return web.json_response(to_data(await visit.services.pages.read(read)))
+    return web.json_response(to_data(await visit.services.quick.read(read)))
 
 
 @routes.add("GET", "/assignments/{assignment}", Access.STUDENT)
@@ -66,7 +66,7 @@ async def show_assignment(visit: Visit) -> web.Response:
             "languages": handouts.handout_languages(site.course.folder, schedule.assignment),
         }
 
-    values = await visit.services.pages.read(read)
+    values = await visit.services.quick.read(read)
     return visit.page("assignment", max_bytes=MAX_UPLOAD_BYTES, ignored_names=sorted(IGNORED_NAMES), **values)
 
 
@@ -83,12 +83,13 @@ async def show_picture(visit: Visit) -> web.Response:
         path = handouts.find_picture(site.course.folder, assignment, visit.request.match_info["name"])
         return web.Response(body=path.read_bytes(), content_type=mimetypes.guess_type(path)[0])
 
-    return await visit.services.pages.read(read)
+    return await visit.services.quick.read(read)
 
 
 @routes.add("GET", "/assignments/{assignment}/handout/{language}", Access.STUDENT)
 async def download_handout(visit: Visit) -> web.Response:
-    schedule = await visit.services.pages.read(lambda site: schedule_of(visit, site))
+    schedule = await visit.services.quick.read(lambda site: schedule_of(visit, site))
+    visit.services.count_request(visit.account.id, is_costly=True)
     data = await visit.services.handouts.read(schedule.assignment, visit.request.match_info["language"])
     return download(data, f"{schedule.assignment}.zip")
 
@@ -117,7 +118,7 @@ async def show_feedback(visit: Visit) -> web.Response:
             "items": requests.disputable_items(site, schedule),
         }
 
-    return visit.page("feedback", **await visit.services.pages.read(read))
+    return visit.page("feedback", **await visit.services.quick.read(read))
 
 
 @routes.add("POST", "/assignments/{assignment}/requests", Access.STUDENT)

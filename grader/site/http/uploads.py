@@ -51,7 +51,7 @@ async def upload_from_page(visit: Visit) -> web.Response:
 @routes.add("POST", f"/api{_KINDS}", Access.STUDENT)
 async def upload_from_command(visit: Visit) -> web.Response:
     upload, is_new = await _receive(visit)
-    status = await visit.services.pages.read(lambda site: _status(visit, site, upload.number))
+    status = await visit.services.quick.read(lambda site: _status(visit, site, upload.number))
     repeated = () if is_new else ("These are the files of your latest hand-in, so that one stands.",)
     return web.json_response(to_data(status._replace(receipt=(*repeated, *status.receipt))))
 
@@ -60,7 +60,7 @@ async def _receive(visit: Visit) -> tuple[Upload, bool]:
     """Store the request's files. Return their upload once it is on disk, and whether it is new."""
     services, student = visit.services, visit.account.id
     is_check = visit.request.match_info["kind"] == "checks"
-    await services.pages.read(lambda site: schedule_of(visit, site))
+    await services.quick.read(lambda site: schedule_of(visit, site))
     with _open_upload(visit), tempfile.TemporaryDirectory(dir=services.scratch.path) as scratch:
         parts = await _save_parts(visit.request, Path(scratch))
         time = _arrival_time()
@@ -137,7 +137,7 @@ async def show_upload(visit: Visit) -> web.Response:
         names = site.files.list_paths(upload.work)
         return {"schedule": schedule, "upload": upload, "status": status, "report": report, "names": names}
 
-    return visit.page("upload", **await visit.services.pages.read(read))
+    return visit.page("upload", **await visit.services.quick.read(read))
 
 
 @routes.add("GET", f"{_UPLOAD}/status", Access.STUDENT)
@@ -153,10 +153,10 @@ async def await_result(visit: Visit) -> web.Response:
         return min(_MIN_POLL_SECONDS + site.waiting().index(upload) * _POLL_SECONDS_PER_PLACE, _MAX_POLL_SECONDS)
 
     graded = services.grading.when_graded(visit.assignment, number)
-    if seconds := await services.pages.read(seconds_to_wait):
+    if seconds := await services.quick.read(seconds_to_wait):
         with suppress(TimeoutError):
             await asyncio.wait_for(graded.wait(), seconds)
-    status = await services.pages.read(lambda site: _status(visit, site, number))
+    status = await services.quick.read(lambda site: _status(visit, site, number))
     return web.json_response(to_data(status))
 
 
@@ -166,6 +166,5 @@ async def download_upload(visit: Visit) -> web.Response:
         upload = uploads.find_upload(site, schedule_of(visit, site), int(visit.request.match_info["number"]))
         return download(zip_files(site.files.read(upload.work)), f"{upload.receipt}.zip")
 
-    if not visit.services.student_changes.take(visit.account.id):  # Packing costs as much as an upload.
-        raise Refusal("You have sent too many requests. Wait a minute.", HTTPStatus.TOO_MANY_REQUESTS)
-    return await visit.services.staff_pages.read(read)
+    visit.services.count_request(visit.account.id, is_costly=True)
+    return await visit.services.slow.read(read)

@@ -15,7 +15,7 @@ from grader.model.text import decode
 _SHARED_KINDS = (ItemKind.MANUAL, ItemKind.HELD)  # that count for all who share a submission
 
 
-class Handover:
+class Recrediting:
     """Compares whose work is whose now with the class as it was last stored."""
 
     def __init__(
@@ -50,10 +50,10 @@ class Handover:
         It goes to whoever has that work now, unless it is an override, which was personal, or they have a mark.
         """
         moves = [
-            (student, name, mark, heirs)
+            (student, name, mark, self._heirs_of(student, mark))
             for student, record in self._records.items()
             for name, mark in record.marks.items()
-            if (heirs := self._heirs_of(student, mark)) is not None
+            if self._others_work(student, mark) or self._partner_with_replaced_work(student, mark)
         ]
         for student, name, _, _ in moves:
             del self._records[student].marks[name]
@@ -67,17 +67,34 @@ class Handover:
             lines.append(f"The mark of {student.person.key} for `{name}` was for another's work, so it {outcome}.")
         return lines
 
-    def _heirs_of(self, student: Student, mark: Mark) -> list[Student] | None:
-        """Return those who have all the work that a mark was given for; None if the mark stays with the student."""
-        own = {self._work[each] for each in student.attempts}
-        foreign = [attempt for each in mark.work if each not in own for attempt in self._by_work.get(each, ())]
+    def _others_work(self, student: Student, mark: Mark) -> list[Attempt]:
+        """Return the attempts that the mark was given for, and that only others have now.
+
+        For example, Bo was marked for Ann's upload, and has moved to another team.
+        """
+        own = self._work_of(student)
+        attempts = [attempt for each in mark.work if each not in own for attempt in self._by_work.get(each, ())]
         if student.uploader or not own:  # Somebody else may have the same files as an upload of theirs that is gone.
-            foreign = [each for each in foreign if each.id in self._before[student].submissions]
-        if foreign:
-            present = {each for each in mark.work if each in self._by_work}
-            return [each for each in self._owners[foreign[0]] if present <= {self._work[one] for one in each.attempts}]
-        partner = self._former_partner(student) if own and mark.work and own.isdisjoint(mark.work) else None
-        return [partner] if partner else None
+            return [each for each in attempts if each.id in self._before[student].submissions]
+        return attempts
+
+    def _partner_with_replaced_work(self, student: Student, mark: Mark) -> Student | None:
+        """Return the former partner whose upload the mark was for, if a new download has replaced that upload.
+
+        For example, Bo moves to another team in the same run in which Ann hands in again.
+        """
+        own = self._work_of(student)
+        return self._former_partner(student) if own and mark.work and own.isdisjoint(mark.work) else None
+
+    def _heirs_of(self, student: Student, mark: Mark) -> list[Student]:
+        """Return those who have all the work that the student's mark was for; nobody if partners have divided it."""
+        if not (attempts := self._others_work(student, mark)):
+            return list(filter(None, [self._partner_with_replaced_work(student, mark)]))
+        present = {each for each in mark.work if each in self._by_work}
+        return [each for each in self._owners[attempts[0]] if present <= self._work_of(each)]
+
+    def _work_of(self, student: Student) -> set[str]:
+        return {self._work[each] for each in student.attempts}
 
     def _former_partner(self, student: Student) -> Student | None:
         """Return who has, or had uploaded, work that the student has lost, if the two share nothing now."""
