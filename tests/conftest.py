@@ -94,6 +94,7 @@ QUICK = (
     "tests/model/test_values.py",
     "tests/parsing/",
     "tests/site/test_accounts.py",
+    "tests/site/test_own_work.py",
     "tests/site/test_rules.py",
     "tests/site/test_shares.py",
     "tests/storage/",

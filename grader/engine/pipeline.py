@@ -111,7 +111,9 @@ class Grader(AbstractContextManager["Grader"]):
                 built = replace(self.builder.build(found), budget=Budget())
                 build = built.build
                 notes = (*summary.notes, *build.notes)
-                summary = BuildRecord(found.entry.language, notes, build.sources, build.problem, build.staff_notes)
+                summary = BuildRecord(
+                    found.entry.language, notes, build.sources, build.problem, build.staff_notes, build.is_partial
+                )
             self.builder.level()
             cache.put_build(summary)
             if summary.problem and not all(case.kind.needs.entry for case in plan.cases):
@@ -161,7 +163,13 @@ class Grader(AbstractContextManager["Grader"]):
         level = str(self.builder.isolation.level or "none")
         empty = Result(self.assignment.id, self.assignment.title, "", summary.language, level, (), unseen=plan.unseen)
         notes = (*plan.notes, *summary.notes)
-        return replace(empty, notes=notes, staff_notes=summary.staff_notes, sources=summary.sources)
+        return replace(
+            empty,
+            notes=notes,
+            staff_notes=summary.staff_notes,
+            sources=summary.sources,
+            is_partly_built=summary.is_partial,
+        )
 
     def _run_and_score(
         self,

@@ -121,6 +121,7 @@ class StudentRecord:
     versions: dict[str, str] = field(default_factory=dict)  # the id of the last change to each item
     submitted_before: tuple[SubmissionTimes, ...] = ()  # for their other submissions, which a course keeps
     statuses: tuple[tuple[str, WorksheetStatus], ...] = ()  # from Moodle, each after the digest of its work
+    set_aside: tuple[tuple[str, Mark], ...] = ()  # marks, each after its item, for work that the student has lost
 
     @property
     def all_times(self) -> tuple[SubmissionTimes, ...]:

@@ -6,7 +6,6 @@ from fractions import Fraction
 from grader.gradebook.site_records import Fix
 from grader.model import holds
 from grader.model.result import ZERO, CaseResult, Feedback, Result, Verdict
-from grader.model.text import format_points
 
 FIX_ENTRY = "Fixed by staff"
 
@@ -19,13 +18,11 @@ def apply_fix(original: Result, fixed: Result, fix: Fix) -> Result:
     charged = replace(
         fixed, cases=(*fixed.cases, entry), alternatives=tuple((*each, entry) for each in fixed.alternatives)
     )
-    if original.withheld or fixed.withheld or _points(charged) > _points(original):
+    if original.withheld or fixed.withheld or _points(holds.accept_all(charged)) > _points(original):
         return charged
-    note = f"The fix by {fix.author} is not used: after its charge, it gives only {format_points(_points(charged))}."
+    note = f"The fix by {fix.author} is not used: after its charge, it gives no more points than the original."
     return replace(original, staff_notes=(*original.staff_notes, note))
 
 
 def _points(result: Result) -> Fraction:
-    """Return the most that the result's automatic cases can be worth."""
-    accepted = holds.accept_all(result)
-    return (accepted.score or ZERO) + accepted.bonus
+    return (result.score or ZERO) + result.bonus

@@ -48,7 +48,10 @@ class Recrediting:
         """Take each mark from a student who no longer has its work, and return messages for staff.
 
         It goes to whoever has that work now, unless it is an override, which was personal, or they have a mark.
+        Otherwise it is set aside until the student has that work again, as a roster may be wrong only for a moment.
         """
+        for student in self._records:
+            self._restore_marks(student)
         moves = [
             (student, name, mark, self._heirs_of(student, mark))
             for student, record in self._records.items()
@@ -59,13 +62,26 @@ class Recrediting:
             del self._records[student].marks[name]
         lines = []
         for student, name, mark, heirs in moves:
-            outcome = "has been taken back"
             is_free = heirs and not any(name in self._records[each].marks for each in heirs)
             if is_free and mark.scale and mark.scale.kind in _SHARED_KINDS:
                 self._records[heirs[0]].marks[name] = mark
                 outcome = f"has moved to {heirs[0].person.key}"
+            else:
+                self._records[student].set_aside += ((name, mark),)
+                outcome = "does not count for now"
             lines.append(f"The mark of {student.person.key} for `{name}` was for another's work, so it {outcome}.")
         return lines
+
+    def _restore_marks(self, student: Student) -> None:
+        """Give back each mark that was set aside, if the student has its work again, and has got no newer one."""
+        record = self._records[student]
+        team = {student, *(each for attempt in student.attempts for each in self._owners[attempt])}
+        regained = [(name, mark) for name, mark in record.set_aside if self._work_of(student).issuperset(mark.work)]
+        for name, mark in reversed(regained):
+            others = [self._records[each].marks[name] for each in team if name in self._records[each].marks]
+            if name not in record.marks and not any(_is_newer(each, mark) for each in others):
+                record.marks[name] = mark
+        record.set_aside = tuple(each for each in record.set_aside if each not in regained)
 
     def _others_work(self, student: Student, mark: Mark) -> list[Attempt]:
         """Return the attempts that the mark was given for, and that only others have now.
@@ -135,3 +151,7 @@ class Recrediting:
                 if entry and not any(key in each.work for owner in owners for each in self._records[owner].all_times):
                     heir = self._records[owners[0]]
                     heir.submitted_before, heir.submitted = heir.all_times, entry
+
+
+def _is_newer(first: Mark, second: Mark) -> bool:
+    return bool(first.time and (not second.time or first.time > second.time))

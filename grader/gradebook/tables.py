@@ -54,6 +54,9 @@ class LiveTable(Generic[T]):
         """Return an assignment's records by key, as of the last `update`. Do not change them."""
         return self._records.get(assignment, {})
 
+    def assignments(self) -> set[str]:
+        return set(self._records)
+
     def version_of(self, assignment: str) -> int:
         return self._versions.get(assignment, 0)
 

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from http import HTTPStatus
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from grader.gradebook.class_store import StoredSubmission
 from grader.gradebook.site_records import Fix
 from grader.gradebook.submissions import is_text, work_digest
+from grader.model import notebook
 from grader.model.text import clip, decode, escape_controls, format_points, normalize_newlines
 from grader.sheets.sheet import parse_number
 from grader.site.errors import Missing, Refusal, require_text
@@ -41,11 +43,19 @@ def find_attempt(site: Site, assignment: str, student: str, attempt_id: str) -> 
 def editable_files(files: Mapping[str, bytes]) -> list[EditedFile]:
     """Return the text files that a marker can edit: the smallest, as far as they fit."""
     editable, room = [], MAX_EDITED_BYTES
-    for name, data in sorted(files.items(), key=lambda pair: len(pair[1])):
+    shown = {name: _without_outputs(name, data) for name, data in files.items()}
+    for name, data in sorted(shown.items(), key=lambda pair: len(pair[1])):
         if is_text(data) and len(data) <= room:
             editable.append(EditedFile(name, decode(data)))
             room -= len(data)
     return sorted(editable)
+
+
+def _without_outputs(name: str, data: bytes) -> bytes:
+    """Return a file, without its saved outputs if it is a notebook: its pictures would fill the form."""
+    with suppress(notebook.NotebookError):
+        return notebook.without_outputs(data) if notebook.is_notebook(name, data) else data
+    return data
 
 
 def make_fix(

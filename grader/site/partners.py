@@ -63,7 +63,7 @@ def has_agreed_pair(site: Site, assignment: str, student: str) -> bool:
 
 def _may_pair(schedule: Schedule) -> bool:
     """Return whether a student may take a partner. After the due date, that would hand them work that was in time."""
-    return schedule.policy.partners and len(schedule.team) == 1 and not (schedule.is_late or schedule.feedback)
+    return schedule.policy.partners and len(schedule.team) == 1 and not (schedule.is_late or schedule.was_released)
 
 
 def _store(site: Site, assignment: str, student: str, pairing: Pairing | None) -> None:

@@ -44,12 +44,30 @@ def visible_result(site: Site, schedule: Schedule, upload: Upload) -> Result | N
         entry = CaseResult("The grader", "The grader", False, Verdict.GRADER_ERROR, ZERO, ZERO, _GRADER_FAILED)
         return replace(result, cases=(entry,), notes=(), unseen=None).for_student()
     visibility = latest_visibility([visibility, schedule.policy.hidden_results])
-    if not _are_hidden_results_shown(visibility, schedule) and any(case.hidden for case in result.cases):
-        hidden = [case for case in result.cases if case.hidden]
-        automatic, manual = (sum_max_scores([each for each in hidden if each.part is part]) for part in _GRADED_PARTS)
-        public = tuple(case for case in result.cases if not case.hidden)
-        result = replace(result, cases=public, unseen=(automatic, manual), why_unseen=_WHEN_SHOWN[visibility])
+    if not _are_hidden_results_shown(visibility, schedule):
+        result = _without_hidden_cases(result, _WHEN_SHOWN[visibility])
+    elif result.is_unbuilt:  # The verdicts could be made to spell out hidden inputs, at no cost.
+        result = _without_hidden_cases(result, "are not shown for work that does not build")
     return result.for_student()
+
+
+def _without_hidden_cases(result: Result, why: str) -> Result:
+    if not (hidden := [case for case in result.cases if case.hidden]):
+        return result
+    automatic, manual = (sum_max_scores([each for each in hidden if each.part is part]) for part in _GRADED_PARTS)
+    public = tuple(case for case in result.cases if not case.hidden)
+    return replace(result, cases=public, unseen=(automatic, manual), why_unseen=why)
+
+
+def released_result(site: Site, schedule: Schedule) -> Result | None:
+    """Return the student's released feedback. It shows no hidden case in full while they can still hand in."""
+    if not schedule.feedback:
+        return None
+    result = site.read_result(schedule.feedback.result)
+    if schedule.is_closed or not any(case.is_revealed for case in result.cases):
+        return result
+    note = "Hidden cases are shown in full once you can no longer hand in."
+    return replace(result.for_student(), notes=(*result.notes, note))
 
 
 def _are_hidden_results_shown(visibility: str, schedule: Schedule) -> bool:
@@ -81,8 +99,8 @@ def _describe_outcome(site: Site, schedule: Schedule, upload: Upload, result: Re
     if upload.is_check or result.withheld:
         return ""
     if upload in schedule.attempts:
-        limit = f" of {schedule.policy.attempts}" if schedule.policy.attempts else ""
-        return f"This is attempt {schedule.attempts.index(upload) + 1}{limit}."
+        number, limit = schedule.attempts.index(upload) + 1, schedule.policy.attempts or 0
+        return f"This is attempt {number}{f' of {limit}' if number <= limit else ''}."  # Partners may have had more.
     if result.is_unbuilt:
         return "It does not build, so it cost no attempt. It counts only if you hand in nothing that builds."
     return "It cost no attempt."

@@ -23,6 +23,7 @@ class Schedule:
     attempts: list[Upload]  # those of them that cost an attempt, or may yet
     has_work: bool  # here, or in a download that staff have graded
     feedback: ReleasedFeedback | None
+    was_released: bool  # even if a later release has taken the feedback back
     is_excused: bool
 
     @property
@@ -37,10 +38,10 @@ class Schedule:
 
     @property
     def is_closed(self) -> bool:
-        """Whether no more work is taken. Without `closes`, that is once the student is late and has their feedback."""
+        """Whether no more work is taken. Without `closes`, that is once the student is late and has had feedback."""
         if self.closes:
             return self.policy.is_closed(self.now)
-        return bool(self.feedback) and (self.is_late or not self.policy.due)
+        return self.was_released and (self.is_late or not self.policy.due)
 
     @property
     def attempts_left(self) -> int | None:
@@ -107,6 +108,7 @@ def find_schedule(site: Site, student: str, assignment: str, now: datetime) -> S
         attempts=[each for each in hand_ins if not ((outcome := site.outcome_of(each)) and outcome.is_free)],
         has_work=bool(hand_ins or site.credits(assignment).get(student)),
         feedback=site.by_student(site.feedback, assignment).get(student),
+        was_released=student in site.by_student(site.releases, assignment),
         is_excused=terms[student].is_excused,
     )
 

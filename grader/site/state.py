@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from grader.course.records import CourseRecords
+from grader.course.release import Release
 from grader.course.site_work import Teams
 from grader.gradebook.book import StudentRecord
 from grader.gradebook.class_results import ClassInfo
@@ -48,6 +49,7 @@ class Site:
         self.pairs = self._watch(Table.PAIRS, Pairing)
         self.fixes = self._watch(Table.FIXES, Fix)
         self.feedback = self._watch(Table.FEEDBACK, ReleasedFeedback)
+        self.releases = self._watch(Table.RELEASES, Release)
         self.requests = self._watch(Table.REQUESTS, Request)
         self.grants = self._watch(Table.GRANTS, Grant)
         self.links = self._watch(Table.LINKS, Link)
@@ -80,7 +82,8 @@ class Site:
                 for table in self._tables:
                     table.update()
             self._revision = revision
-        versions = [*map(file_version, self._on_disk.settings_files), self._students.version, self.grants.version]
+        files = {path: file_version(path) for path in self._on_disk.settings_files}
+        versions = files, self._students.version, self.grants.version
         if versions != self._file_versions:
             self._reload()
             self._file_versions = versions

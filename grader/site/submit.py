@@ -10,9 +10,6 @@ from urllib.parse import quote
 
 import aiohttp
 
-from grader import assignment as assignments
-from grader import submission as submissions
-from grader.assignment import bundle_data
 from grader.model.errors import GraderError, UsageError, suggest
 from grader.model.result import Result
 from grader.model.submission import Submission
@@ -20,9 +17,9 @@ from grader.model.text import clip, list_names
 from grader.site import saved_links
 from grader.site.address import parse_link
 from grader.site.messages import OpenAssignment, UploadStatus
+from grader.site.own_work import find_work, read_work
 from grader.storage.archives import zip_files
 from grader.storage.serialization import from_data
-from grader.submission.paths import ARCHIVE_SUFFIXES, is_source
 
 T = TypeVar("T")
 Notify = Callable[[str], None]
@@ -32,30 +29,9 @@ _MAX_RETRIES, _RETRY_SECONDS = 20, 3  # while waiting for a result, as the site 
 
 def submit_work(name: str | None, path: Path | None, link: str | None, is_check: bool, notify: Notify) -> Result:
     """Send the work, tell `notify` of its receipt and its place in the queue, and return its result."""
-    bundle = assignments.find_bundle(Path.cwd())
-    if name and not path and _is_path(name):
-        path, name = Path(name), None
-    if not name and bundle and (data := bundle_data.read(bundle)):
-        name = data.id
-    path = path or (bundle.parent if bundle else Path())
-    submission = _read_work(path)
+    name, path = find_work(name, path)
+    submission = read_work(path)
     return asyncio.run(_submit(link or saved_links.find_link(path), name, path, submission, is_check, notify))
-
-
-def _is_path(argument: str) -> bool:
-    """Return whether a lone argument is the work, and not an assignment's id."""
-    return Path(argument).is_file() or Path(argument).name != argument
-
-
-def _read_work(path: Path) -> Submission:
-    """Read a file or a folder. Beside source files, a folder's archives are left out, as they may be outdated."""
-    archives = [each for each in path.resolve().glob("*") if each.name.lower().endswith(ARCHIVE_SUFFIXES)]
-    submission = submissions.read(path, exclude=archives)
-    if archives and not any(map(is_source, submission.files)):
-        submission = submissions.read(path)
-    if submission.problem or not submission.files:
-        raise UsageError(submission.problem or f"There is nothing to hand in at {path}.")
-    return submission
 
 
 async def _submit(link: str, name: str | None, path: Path, work: Submission, is_check: bool, notify: Notify) -> Result:

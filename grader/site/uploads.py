@@ -32,7 +32,7 @@ def accept_upload(
         reason = submission.problem or " ".join(submission.notes[:3]) or "Compiled and hidden files do not count."
         raise Refusal(f"There is nothing to grade in this upload. {reason}", HTTPStatus.BAD_REQUEST)
     work = work_digest(submission.files)
-    if not is_check and schedule.hand_ins and schedule.hand_ins[-1].work == work:
+    if not is_check and _repeats_latest(site, schedule, work):
         return schedule.hand_ins[-1], False
     if not is_check and schedule.why_no_hand_in:
         raise Refusal(schedule.why_no_hand_in)
@@ -45,6 +45,15 @@ def accept_upload(
     site.files.save(work, submission.files)
     table.put(assignment, str(number), upload)
     return upload, True
+
+
+def _repeats_latest(site: Site, schedule: Schedule, work: str) -> bool:
+    """Return whether these are the files of the team's latest hand-in, and no download has come after that."""
+    if not schedule.hand_ins or schedule.hand_ins[-1].work != work:
+        return False
+    in_class = site.credits(schedule.assignment).get(schedule.student, ())
+    on_site = {each.attempt_id for each in schedule.hand_ins}
+    return schedule.hand_ins[-1].attempt_id not in in_class or in_class[-1] in on_site
 
 
 def _enforce_limits(site: Site, new: Upload, earlier: list[Upload]) -> None:

@@ -67,6 +67,14 @@ def test_a_partner_who_leaves_with_work_of_their_own_leaves_the_mark_and_the_com
     assert commented(teams) == ["aa101"]
 
 
+def test_a_mark_for_both_partners_work_comes_back_with_their_team(teams):
+    teams.grade(WORK).grade(folder(bb202=f"{GOOD}  # Bo's"), marks=MARKS)
+    teams.write({"roster.csv": handmade(team_task=TEAMS | {"bb202": ""})}).run("term")
+    assert (totals(teams)["aa101"], totals(teams)["bb202"]) == ("", "")
+    teams.write({"roster.csv": handmade(team_task=TEAMS)}).run("term")
+    assert (totals(teams)["aa101"], totals(teams)["bb202"]) == ("25", "25")
+
+
 def test_without_a_course_a_mark_stays_with_the_team_that_handed_in_again(teams):
     (teams.folder / "course.yaml").unlink()
     teams.edit("testcases/task/assignment.yaml", f"due: {PAST}", "")

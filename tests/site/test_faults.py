@@ -117,7 +117,8 @@ def test_a_broken_edit_grades_nobody_and_leaves_the_site_up_even_after_a_restart
     site.stop()
     site.start(Address(site.url).port)
     wait_until(lambda: "Grading is paused" in progress_of(bo, number))
-    assert problem in tom.page("/")
+    assert problem in site.visitor("irma").page("/")
+    assert "is paused" in tom.page("/")
     assert tom.get("/staff/hw/marking/api/class").status == 200
     assert site.course.column("hw/grades.csv", "total") == {"aa101": "20", "bb202": "", "cc303": "", "dd404": ""}
 

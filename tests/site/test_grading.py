@@ -1,6 +1,7 @@
 """From an upload to its result, its place in the class, and the student's feedback."""
 
 import json
+from datetime import UTC, datetime
 
 import pytest
 
@@ -62,6 +63,25 @@ def test_a_check_and_work_that_does_not_build_cost_nothing_and_replace_nothing(s
     assert ann.hand_in(name, GOOD)["progress"] == "This is attempt 2 of 2."
     assert ann.send(name, SLIP).status == 409
     assert site.await_class(name)["aa101"] == "20"
+
+
+def test_a_syntax_error_that_earns_nothing_is_free_and_shows_no_hidden_case(site, ann):
+    name = add_assignment(site.course, "syntax", OPEN + "attempts: {most: 2}")
+    ann.hand_in(name, BAD)
+    status = ann.hand_in(name, "def f(n) return n + 1")
+    assert "cost no attempt" in status["progress"]
+    assert [case["hidden"] for case in status["result"]["cases"]] == [False]
+    assert site.await_class(name)["aa101"] == "10"
+
+
+def test_hidden_cases_are_not_shown_in_full_to_a_student_who_can_still_hand_in(site, ann):
+    name = add_assignment(site.course, "revealed", f"opens: 2020-01-01\ndue: {PAST}\nlate: {{closes: 60d}}")
+    ann.hand_in(name, BAD)
+    site.await_class(name)
+    site.visitor("irma").post(f"/staff/{name}/release", reveal="failed")
+    assert "424242" not in ann.page(f"/assignments/{name}/feedback")
+    site.course.edit(f"testcases/{name}/assignment.yaml", "60d", "1d")
+    assert "424242" in ann.page(f"/assignments/{name}/feedback")
 
 
 def test_a_graders_error_costs_no_attempt_shows_nothing_and_is_graded_again(site, ann):
@@ -135,6 +155,11 @@ def test_a_download_and_the_site_add_to_one_class(site, ann):
     site.visitor("cc303").hand_in(name, GOOD)
     assert site.await_class(name) == {"aa101": "10", "bb202": "20", "cc303": "20", "dd404": ""}
 
+    site.course.write({"times.csv": f"student,submitted\naa101,{datetime.now(UTC):%Y-%m-%d %H:%M:%S}\n"})
+    site.course.run("class", name, site.course.download(folder(aa101=SLIP)), "--times", "times.csv")
+    assert ann.hand_in(name, BAD)["progress"] == "This is attempt 2."
+    assert site.await_class(name)["aa101"] == "10"
+
 
 def test_a_fix_is_graded_for_its_charge_and_the_original_is_kept(site, ann):
     name, tom = add_assignment(site.course, "fixed"), site.visitor("tom")
@@ -194,6 +219,8 @@ def test_a_mark_is_seen_only_once_it_is_released_and_a_reply_releases_only_its_o
     queue = tom.page("/queue")
     assert all(text in queue for text in ("Look again.", "A staff&#39;s doubt", "The same source files as bb202."))
 
+    site.course.edit("roster.csv", "Di Dove", "Di Dunn")
+    wait_until(lambda: "needs a regrade" not in tom.page(f"/staff/{name}"))
     for student in ("aa101", "bb202"):
         tom.mark(name, student, 4)
     tom.post(f"{student_path(name, 'aa101')}/requests/1", text="You are right.")

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from grader.course.release import Release
+from grader.exports.changes import GradeSnapshot
 from grader.gradebook.site_records import Grant, Outcome, ReleasedFeedback
 from grader.model.submission import Submission
 from grader.site import grants, partners, uploads
@@ -47,6 +49,7 @@ class SiteDriver:
     def release(self, student, total, assignment="hw"):
         feedback = ReleasedFeedback("", Fraction(total), Fraction(20))
         self.write(lambda site: site.feedback.put(assignment, student, feedback))
+        self.write(lambda site: site.releases.put(assignment, student, Release(GradeSnapshot("", ""), "", "none")))
 
     def grant(self, student, change):
         self.write(grants.add_grant, Grant(student, "hw", change, "", "irma"))
@@ -104,6 +107,7 @@ def test_closing_follows_the_students_own_date(tmp_path):
 def test_without_closes_a_release_closes_it_for_a_student_whose_date_has_passed(tmp_path):
     driver = SiteDriver(tmp_path)
     driver.release("aa101", 10)
+    driver.write(lambda site: site.feedback.put("hw", "aa101", None))  # A later release has taken it back.
     assert [driver.schedule(student, DUE + DAY).is_closed for student in ("aa101", "bb202")] == [True, False]
     driver.grant("aa101", "+2d")
     assert not driver.schedule(time=DUE + DAY).is_closed
@@ -234,6 +238,12 @@ def test_every_thread_and_the_next_start_fall_back_on_the_same_valid_files(tmp_p
     for site in (idle, Site(driver.course.folder)):
         assert find_schedule(site, "aa101", "hw", EARLY).policy.due == DUE + 3 * DAY
         assert Path(broken).name in site.problems[0]
+
+
+def test_a_renamed_assignment_is_noticed(tmp_path):
+    driver = SiteDriver(tmp_path)
+    (driver.course.folder / "testcases/hw").rename(driver.course.folder / "testcases/hw1")
+    assert driver.schedule(assignment="hw1").policy.due == DUE
 
 
 def test_a_broken_sheet_does_not_freeze_the_due_dates(tmp_path):

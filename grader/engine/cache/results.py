@@ -35,6 +35,7 @@ class BuildRecord(NamedTuple):
     sources: Mapping[str, str] = {}
     problem: str = ""  # why it cannot be run
     staff_notes: tuple[str, ...] = ()
+    is_partial: bool = False
 
 
 class CaseRecord(NamedTuple):

@@ -38,6 +38,7 @@ class Dispatcher:
         self._tasks: dict[Upload, _Task] = {}
         self._retried: set[Upload] = set()
         self._warmed_up = ""
+        self._followed = 0  # the last `settings_version` that the classes were brought in line with
 
     def order_regrade(self, order: RegradeOrder) -> None:
         self._class_runs.orders[order.assignment] = order
@@ -54,6 +55,7 @@ class Dispatcher:
             graded = self._store_results(finished)
             self._site.refresh()
             self._start_tasks()
+            self._follow_roster()
             self._start_class_run()
             self._warm_up()
         except (GraderError, UsageError, OSError) as error:
@@ -122,6 +124,13 @@ class Dispatcher:
         future.add_done_callback(lambda _: self._wake())
         missing = missing_files(grader.assignment.handin.files, submission.files) if upload.is_check else []
         return _Task(grader, future, (f"This has no {', '.join(missing)}, which you must hand in.",) if missing else ())
+
+    def _follow_roster(self) -> None:
+        """Credit each graded class's work by the roster, whenever the course's files have changed and are valid."""
+        site = self._site
+        if self._followed != site.settings_version and not site.problems:
+            self._followed = site.settings_version  # A failure must not stop the queue at every step.
+            site.records.sync()
 
     def _start_class_run(self) -> None:
         """Start one class's run, if the queue has no more hand-ins for it and its assignment is sound."""

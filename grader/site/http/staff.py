@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from aiohttp import web
 
 from grader.gradebook.database import now
+from grader.model.people import Role
 from grader.model.policy import NEVER, Policy
 from grader.site import progress, staff_queue
 from grader.site.grading.messages import EVERY_ASSIGNMENT
@@ -13,6 +14,7 @@ from grader.site.schedule import Schedule, find_schedule, open_assignments
 from grader.site.state import Site
 from grader.web.views import page_id
 
+_FOR_INSTRUCTORS = "An instructor can see why."  # An error in the exceptions may quote a reason.
 routes = Routes()
 
 
@@ -111,7 +113,13 @@ def _assignment_line(site: Site, name: str, students: list[_StudentLine]) -> _As
 def _list_problems(visit: Visit, site: Site, assignments: list[str]) -> list[tuple[str, str]]:
     """Return a heading and a text for each thing that keeps the site from doing its work for these assignments."""
     report, handouts = visit.services.grading.report, visit.services.handouts
-    problems = [("The course's files have errors, so their last valid version applies", text) for text in site.problems]
+    is_instructor = visit.account.role is Role.INSTRUCTOR
+    heading = "The course's files have errors, so their last valid version applies"
+    problems = [(heading, text if is_instructor else _FOR_INSTRUCTORS) for text in site.problems]
+    for name in site.hand_ins.assignments() - site.course.policies.keys():
+        problems.append(
+            (f"Hand-ins for `{name}` do not count", "It is not in testcases. Give its folder that name again.")
+        )
     for name in (EVERY_ASSIGNMENT, *assignments):
         if name in report.problems:
             problems.append(
@@ -120,5 +128,6 @@ def _list_problems(visit: Visit, site: Site, assignments: list[str]) -> list[tup
         if name in handouts.problems:
             problems.append((f"The handout of {name} could not be made", handouts.problems[name]))
         if name in report.runs and not report.runs[name].succeeded:
-            problems.append((f"The class of {name} is not fully graded. This is tried again", report.runs[name].output))
+            output = report.runs[name].output if is_instructor else _FOR_INSTRUCTORS
+            problems.append((f"The class of {name} is not fully graded. This is tried again", output))
     return problems

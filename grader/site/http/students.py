@@ -107,12 +107,12 @@ async def name_partner(visit: Visit) -> web.Response:
 async def show_feedback(visit: Visit) -> web.Response:
     def read(site: Site) -> dict[str, Any]:
         schedule = schedule_of(visit, site)
-        if not schedule.feedback:
+        if not (result := results.released_result(site, schedule)):
             raise Missing
         asked = requests.regrade_requests(site, schedule)
         return {
             "schedule": schedule,
-            "report": Markup(html.render(site.read_result(schedule.feedback.result), is_fragment=True)),
+            "report": Markup(html.render(result, is_fragment=True)),
             "requests": asked,
             "names": {each.reply.author: site.name_of(each.reply.author) for each in asked if each.reply},
             "items": requests.disputable_items(site, schedule),
