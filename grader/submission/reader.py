@@ -42,14 +42,14 @@ def read_parts(parts: Mapping[str, Path], exclude: Collection[Path] = ()) -> Sub
         if len(parts) == 1:
             ((name, path),) = parts.items()
             if not path.is_dir():
-                return _read_file(name, path)
+                return _read_file(name, path, MAX_BYTES)
         files = []
         for name, path in parts.items():
             if path.is_dir():
                 files += list_folder(path.resolve(), exclude)
             else:
                 files.append(disk_file(name, path))
-        return _SubmissionReader().read(files)
+        return _SubmissionReader(MAX_BYTES).read(files)
     except InvalidSubmission as error:
         return Submission("", problem=str(error))
     except OSError as error:  # The machine's fault, so not a zero.
@@ -65,12 +65,12 @@ def read_upload(parts: Mapping[str, Path], max_bytes: int) -> Submission:
         files = list_parts(parts)
         if len(parts) == len(files) == 1:
             return _read_file(files[0].name, next(iter(parts.values())), max_bytes)
-        return _SubmissionReader(max_bytes=max_bytes).read(files)
+        return _SubmissionReader(max_bytes).read(files)
     except InvalidSubmission as error:
         return Submission("", problem=str(error))
 
 
-def _read_file(name: str, path: Path, max_bytes: int = MAX_BYTES) -> Submission:
+def _read_file(name: str, path: Path, max_bytes: int) -> Submission:
     """Read a submission that is one source file or one archive."""
     with path.open("rb") as opened:
         # A pipe has no size, and can be read only once.
@@ -84,14 +84,14 @@ def _read_file(name: str, path: Path, max_bytes: int = MAX_BYTES) -> Submission:
         has_magic = stream.read(4).startswith(_MAGIC)
         stream.seek(0)
         if has_magic or name.lower().endswith(ARCHIVE_SUFFIXES):
-            return _SubmissionReader(name, max_bytes).read(list_archive(stream, name, "", max_bytes, MAX_LISTED))
-        return _SubmissionReader().read([ListedFile(name, length, lambda: stream)])
+            return _SubmissionReader(max_bytes, name).read(list_archive(stream, name, "", max_bytes, MAX_LISTED))
+        return _SubmissionReader(max_bytes).read([ListedFile(name, length, lambda: stream)])
 
 
 class _SubmissionReader:
     """Opens the archives among some listed files, selects the files that fit the limits, and reads them."""
 
-    def __init__(self, outermost: str = "", max_bytes: int = MAX_BYTES) -> None:
+    def __init__(self, max_bytes: int, outermost: str = "") -> None:
         self._outermost = outermost  # the archive that is the whole submission, if there is one
         self._notes: set[str] = set()
         self._max_bytes = self._archive_budget = max_bytes

@@ -154,7 +154,7 @@ TABLE = {
         (in_settings, {"api": ["f() -> int", ["f(", "N: int"]], "limits": [], "handin": [], "code_time": TIMES}),
         (in_settings, {"mutant_floor": ["90%", "9.5 %", "%"], "attempts": [], "late": [{"penalty": 1}]}),
         (in_settings, {"timezone": ["Europe/Oslo", "America/Argentina/Salta", "UTC", "EST", "+01:00"]}),
-        (lambda keys: in_settings({"timezone": "Europe/Oslo"} | keys), {"due": DATES}),
+        (lambda keys: in_settings({"timezone": "Europe/Oslo"} | keys), {"due": DATES, "opens": DATES, "partners": []}),
         (in_settings, {"hidden_results": ["visible", "after_due_date", "after_published"], "reveal": REVEALS}),
         (in_settings, {"allow": [[ALLOWANCE | {"name": n} for n in range(size)] for size in (6, 7)]}),
     ),
@@ -170,7 +170,10 @@ TABLE = {
     ),
     "limits": (Limits._fields, (under("limits"), LIMITS), (lambda keys: as_group(GROUP | {"limits": keys}), LIMITS)),
     "handin": (HANDIN_KEYS, (under("handin"), {"name": [], "files": [], "layout": [{"java": []}]})),
-    "attempts": (("most", "counts"), (under("attempts"), {"most": [], "counts": ["last", "best", "first"]})),
+    "attempts": (
+        ("most", "per_day", "counts"),
+        (under("attempts"), {"most": [], "per_day": [], "counts": ["last", "best", "first"]}),
+    ),
     "late": (
         LATE_KEYS,
         (under("late", penalty=1), {"penalty": POINTS, "per": TIMES, "grace": TIMES, "most": POINTS}),
@@ -370,6 +373,7 @@ COURSE_VALUES = {
     "reveal": REVEALS,
     "categories": [{"all": CATEGORY}, {"all": {"weight": 100}}, {"all": {"assignments": "hw1"}}],
     "url": URLS,
+    "sso_header": ["X-Remote-User", "X Remote", "1st"],
 }
 CATEGORY_VALUES = {"assignments": ["hw*", ["hw1"]], "weight": [100, "100%", *POINTS], "drop_lowest": []}
 COURSES = {

@@ -24,7 +24,7 @@ def test_a_new_courses_examples_are_valid(tmp_path):
     cli("new", "--course", cwd=tmp_path)
     text = re.sub(r"(?m)^# (?=\w+:|  )", "", (tmp_path / "course.yaml").read_text())
     files = {f"testcases/{name}/assignment.yaml": SETTINGS for name in ("hw1", "hw2", "p1", "p2")}
-    course = assignments.load_course(write(tmp_path, files | {"course.yaml": text}))
+    course = assignments.load_course(write(tmp_path, files | {"course.yaml": text, "staff.csv": "id,name,role"}))
     assert (course.free_days, len(course.categories)) == (2, 2)
 
 

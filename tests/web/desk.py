@@ -2,11 +2,14 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from types import SimpleNamespace
 
 from playwright.sync_api import expect
 
-from grader.gradebook.output_dir import OutputDir
+from grader.gradebook.database import FILE, Table
+from grader.gradebook.output_dir import OutputDir, database_in
 from tests.web.marking import Marking, press
 from tests.web.network import Network
 
@@ -81,6 +84,24 @@ class Desk:
         """Make the served folder a copy of `source`, while the server writes nothing."""
         with OutputDir(self._out, "task").lock_exports():
             for path in self._out.rglob("*"):
-                if path.is_file():
+                if path.is_file() and not path.name.startswith(FILE):
                     path.unlink()
-            shutil.copytree(source, self._out, copy_function=shutil.copy, dirs_exist_ok=True)
+            ignored = shutil.ignore_patterns(FILE)
+            shutil.copytree(source, self._out, ignore=ignored, copy_function=shutil.copy, dirs_exist_ok=True)
+            self._replace_gradebook(database_in(source).path)
+
+    def _replace_gradebook(self, source):
+        """Overwrite the file that the server has open. Its revisions grow, so that the server sees a change."""
+        served = database_in(self._out)
+        change = served.revision() + 1000
+        with (
+            closing(sqlite3.connect(source)) as new,
+            closing(sqlite3.connect(":memory:", isolation_level=None)) as copy,
+        ):
+            new.backup(copy)
+            copy.execute("INSERT INTO changes VALUES (?, '', '')", [change])
+            for table in (Table.MARKS, Table.CLASSES):
+                last_row = f"SELECT ?, assignment, key, value FROM {table} ORDER BY rowid DESC LIMIT 1"
+                copy.execute(f"INSERT INTO {table} {last_row}", [change])
+            with closing(sqlite3.connect(served.path, timeout=60)) as target:
+                copy.backup(target)
