@@ -49,6 +49,14 @@ def read(folder: Path) -> BundleData | None:
     raise AuthorError([Problem(Location(str(folder / FILE)), fault)])
 
 
+def read_id(folder: Path) -> str:
+    """Return the id of a bundle's assignment, even if its cases have been changed; empty if that cannot be read."""
+    try:
+        return str(json.loads(decode((folder / FILE).read_bytes()))["assignment"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return ""
+
+
 def _decode_bundle(data: dict[str, Any]) -> BundleData:
     """Convert the JSON of `frozen.json`. Format 1 lists the generated values, which get their positions as keys."""
     is_positional = data["format"] == 1

@@ -112,7 +112,7 @@ def _parse_url(node: Node) -> str:
 
 
 def _parse_header_name(node: Node) -> str:
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", node.word()):
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", node.word()) or node.word().lower() in ("null", "true", "false"):
         raise node.mismatch("the name of an HTTP header, like X-Remote-User")
     return node.word()
 

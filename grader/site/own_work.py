@@ -25,7 +25,7 @@ def find_work(name: str | None, path: Path | None) -> tuple[str | None, Path]:
     else:
         bundles = sorted(start.glob(f"*/{BUNDLE_FOLDER}"))
         path = path or Path()
-    handouts = [(data.id, cases.parent) for cases in bundles if (data := bundle_data.read(cases))]
+    handouts = [(own_id, cases.parent) for cases in bundles if (own_id := bundle_data.read_id(cases))]
     if not handouts:
         return name, path
 

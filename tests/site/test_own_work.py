@@ -18,8 +18,9 @@ from tests.support import write
 def handouts(tmp_path):
     for name in ("hw1", "hw2"):
         write(tmp_path / name, {"main.py": name, "sub/notes.txt": "", "public_cases/assignment.yaml": "format: 1"})
+        write(tmp_path / name, {"public_cases/public.yaml": "[]"})
         bundle_data.write(tmp_path / name / "public_cases", BundleData(name, Fraction(), Fraction(), {}, {}))
-    return tmp_path
+    return write(tmp_path, {"hw2/public_cases/public.yaml": "# A student's edit must not stop them."})
 
 
 @pytest.mark.parametrize(
