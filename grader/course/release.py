@@ -27,6 +27,7 @@ from grader.sheets.writer import points_cell
 from grader.storage.digests import digest
 
 _MAX_LISTED = 50
+_REVEALED = {"none": "", "failed": ", with the hidden cases that they failed", "all": ", with all hidden cases"}
 _HELD_BACK = {GradeState.HELD: "held for a decision", GradeState.GRADER_ERROR: "the grader failed"}
 
 
@@ -78,10 +79,7 @@ def release_class(name: Path, reveal: str | None, out: Path | None) -> tuple[lis
                 replace_records(output.database, Table.FEEDBACK, output.assignment, shown)
 
     lines = [*saved.notices, *saved.refresh_exports()]  # The sheets to upload must agree with the pages.
-    revealed = {"none": "", "failed": ", with the hidden cases that they failed", "all": ", with all hidden cases"}[
-        reveal
-    ]
-    lines.append(f"Released {pluralize(len(pages), 'page')}{revealed if pages else ''}: {folder}")
+    lines.append(f"Released {pluralize(len(pages), 'page')}{_REVEALED[reveal] if pages else ''}: {folder}")
     for reason, keys in group_pairs((reason, key) for key, reason in reasons.items()).items():
         lines.append(f"Held back ({reason}): {', '.join(keys)}")
     lines += _describe_changes(before, releases) if before else []

@@ -4,16 +4,21 @@ import re
 import resource
 import shutil
 import socket
+import sqlite3
 import ssl
 import subprocess
+import time
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
+from datetime import UTC, datetime
 
 import psutil
 import pytest
 
+from grader.gradebook.output_dir import database_in
 from grader.site.address import Address
+from grader.site.state import Site
 from tests.course.graded_course import BAD, GOOD, SECTIONS
 from tests.course.test_runs import cluster  # noqa: F401
 from tests.site.running_site import OPEN, RunningSite, add_assignment, score_of, site_course
@@ -78,6 +83,18 @@ def test_the_queue_goes_on_when_the_grading_process_or_a_worker_is_killed(site):
             with suppress(psutil.NoSuchProcess):
                 process.kill()
         assert score_of(ann.await_result("hw", number)) == 20
+
+
+def test_the_wait_for_a_busy_gradebook_does_not_make_an_upload_later(site):
+    ann = site.visitor("aa101")
+    with closing(sqlite3.connect(database_in(site.course.out).path, timeout=60)) as other, ThreadPoolExecutor() as pool:
+        other.execute("BEGIN EXCLUSIVE")
+        sending = pool.submit(ann.send, "hw", GOOD)
+        time.sleep(4)
+        freed = datetime.now(UTC).replace(microsecond=0)
+        other.rollback()
+        assert sending.result().status == 200
+    assert Site(site.course.folder).uploads_of("aa101", "hw")[0].time < freed
 
 
 def test_a_full_disk_gives_no_receipt_and_the_queue_resumes(site):

@@ -27,11 +27,11 @@ _log = logging.getLogger(__name__)
 
 async def handle(services: Services, route: Route, request: web.Request) -> web.StreamResponse:
     """Run a route's handler if the visitor may use it, and turn any error into an answer."""
-    visit = Visit(request, services, "", None)
+    visit = Visit(request, services)
     try:
         _check_origin(request, services.address)
-        visit = await services.quick.read(
-            lambda site: Visit(request, services, site.course.title, _identify(site, request, services))
+        visit.title, visit.visitor = await services.quick.read(
+            lambda site: (site.course.title, _identify(site, request, services))
         )
         signed_in_user.set(visit.visitor.id if visit.visitor else "")
         _check_access(visit, route)

@@ -46,7 +46,7 @@ class SiteThread:
         """Return what `function` makes of the site as it is now."""
 
         def call() -> T:
-            with self._turns:
+            with self._turns, self._site.database.snapshot():
                 self._site.refresh()
                 return function(self._site)
 

@@ -4,7 +4,6 @@ import asyncio
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -63,17 +62,12 @@ async def _receive(visit: Visit) -> tuple[Upload, bool]:
     await services.quick.read(lambda site: schedule_of(visit, site))
     with _open_upload(visit), tempfile.TemporaryDirectory(dir=services.scratch.path) as scratch:
         parts = await _save_parts(visit.request, Path(scratch))
-        time = _arrival_time()
+        time = (visit.received or now()).replace(microsecond=0)  # The receipt has whole seconds.
         async with services.unpacking:
             work = await asyncio.to_thread(submissions.read_upload, parts, uploads.MAX_UNPACKED_BYTES)
             return await services.write(
                 lambda site: uploads.accept_upload(site, student, visit.assignment, work, time, is_check)
             )
-
-
-def _arrival_time() -> datetime:
-    """Return the time that counts, once the last byte has come. It has whole seconds, as the receipt has."""
-    return now().replace(microsecond=0)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from datetime import datetime
 from enum import Enum
 from functools import cache
 from http import HTTPStatus
@@ -12,6 +13,7 @@ from urllib.parse import quote
 from aiohttp import web
 from jinja2 import Environment, FileSystemLoader
 
+from grader.gradebook.database import now
 from grader.model.people import Account, Role
 from grader.reports import html
 from grader.site.errors import Missing, Refusal
@@ -36,12 +38,19 @@ class Access(Enum):
     INSTRUCTOR = (Role.INSTRUCTOR,)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Visit:
     request: web.Request
     services: Services
-    title: str  # of the course
-    visitor: Account | None
+    title: str = ""  # of the course
+    visitor: Account | None = None
+    received: datetime | None = None  # when the request's last byte came
+
+    def __post_init__(self) -> None:
+        self.request.content.on_eof(self._note_time)  # The wait for a busy site must not make anybody late.
+
+    def _note_time(self) -> None:
+        self.received = now()
 
     @property
     def account(self) -> Account:
