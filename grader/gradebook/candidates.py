@@ -132,7 +132,15 @@ class CandidateFinder:
                 for number, each in enumerate(chain, 1)
             ]
             candidates += self._select(assessed, extra_attempts)
-        return [each for each in candidates if not each.assessment.is_closed] or candidates
+        candidates = [each for each in candidates if not each.assessment.is_closed] or candidates
+        return [self._with_remark_on_unbuilt(each, student) for each in candidates]
+
+    def _with_remark_on_unbuilt(self, candidate: Candidate, student: Student) -> Candidate:
+        """Tell whoever marks the attempt if the student's latest upload was passed over."""
+        latest = student.attempts[-1]
+        if latest.id not in self._unbuilt or latest is candidate.attempt:
+            return candidate
+        return candidate._replace(remarks=(*candidate.remarks, "a later upload did not build"))
 
     def _due_dates(self, student: Student, attempt: Attempt) -> penalties.DueDates:
         return lateness.due_dates(self._policy, student, attempt, self._team(student, attempt), self._terms)

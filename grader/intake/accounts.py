@@ -15,7 +15,7 @@ _SYNONYMS = {
     "email": ("email address", "e mail", "mail"),
 }
 _ROLES = {"instructor": Role.INSTRUCTOR, "ta": Role.TA, "teaching assistant": Role.TA}
-_ADDRESS = re.compile(r'[^\s@<>,;:"()]+@[^\s@<>,;:"()]+')
+_ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(\.[\w-]+)*")
 
 
 def list_accounts(staff: Path | None, students: Sequence[RosterEntry], warnings: list[str]) -> list[Account]:

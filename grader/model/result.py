@@ -223,7 +223,7 @@ class Result:
     alternatives: tuple[Scoring, ...] = ()  # while a decision about held cases may change which of them is best
     fixed_total: Fraction | None = None  # in place of the sum: of work that is missing or too late, or set by staff
     is_excused: bool = False  # It has no total, and never will.
-    is_partly_built: bool = False  # Code that does not compile or load was left out.
+    is_partly_built: bool = False  # Code with a syntax error was left out.
     why_unseen: str = "were not run"  # said of the hidden cases that `unseen` stands for
 
     def part(self, part: Part) -> list[CaseResult]:
@@ -237,9 +237,9 @@ class Result:
 
     @property
     def is_unbuilt(self) -> bool:
-        """Whether the work did not build, or only in part, and has earned nothing."""
+        """Whether the work did not build, or only in part, and has earned none of the automatic points that there are."""
         has_fault = self.is_partly_built or any(case.verdict is Verdict.NOT_BUILT for case in self.cases)
-        return has_fault and self.score == 0
+        return has_fault and self.score == 0 < self.max_score
 
     @cached_property
     def held(self) -> list[CaseResult]:

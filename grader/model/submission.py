@@ -60,7 +60,7 @@ class Build(NamedTuple):
     not_run: Mapping[str, str] = {}  # a name that stands where it has no effect, as in a text cell, and why
     below_cut: frozenset[str] = frozenset()  # the sources that lie wholly below the line of `cut_at`
     staff_notes: tuple[str, ...] = ()
-    is_partial: bool = False  # Code that does not compile or load was left out.
+    is_partial: bool = False  # Code with a syntax error was left out.
 
     def why_undefined(self, name: str) -> str:
         """Return why a name that is in the student's source is not defined at run time; empty if that is unknown."""

@@ -93,9 +93,7 @@ def _mail_links(site: Site, address: Address, named: Sequence[Account]) -> Itera
     if lacking := [account.id for account in accounts if not account.email]:
         yield f"These have no email address, so invite them without --send: {list_names(lacking)}."
     if refused:
-        raise GraderError(
-            f"The mail server refused the addresses of {list_names(refused)}. Correct them, and run again."
-        )
+        raise GraderError(f"The mail server refused the mail to {list_names(refused)}. Check their addresses.")
 
 
 def _describe_replaced(named: Sequence[Account]) -> Iterator[str]:

@@ -79,7 +79,7 @@ class Mailer:
             raise GraderError(f"Cannot send mail through {self.host}:{self.port}: {error}") from None
 
     def send_link(self, server: smtplib.SMTP, account: Account, title: str, link: str) -> bool:
-        """Mail somebody their link. Return False if the server refuses their address."""
+        """Mail somebody their link. Return False if the server refuses their address, or this message."""
         message = EmailMessage()
         message["From"], message["To"] = self.sender, account.email
         message["Subject"] = f"Your link to {one_line(title)}"
@@ -88,6 +88,6 @@ class Mailer:
         message.set_content(_BODY.format(name=one_line(account.name), title=one_line(title), link=link))
         try:
             server.send_message(message, to_addrs=[account.email])
-        except (smtplib.SMTPRecipientsRefused, smtplib.SMTPNotSupportedError):
+        except (smtplib.SMTPRecipientsRefused, smtplib.SMTPDataError, smtplib.SMTPNotSupportedError):
             return False
         return True

@@ -21,20 +21,24 @@ def find_work(name: str | None, path: Path | None) -> tuple[str | None, Path]:
         path, name = Path(name), None
     start = (path or Path()).resolve()
     if cases := assignments.find_bundle(start):
-        bundles, path = [cases], path or cases.parent
-    else:
-        bundles = sorted(start.glob(f"*/{BUNDLE_FOLDER}"))
-        path = path or Path()
-    handouts = [(own_id, cases.parent) for cases in bundles if (own_id := bundle_data.read_id(cases))]
-    if not handouts:
-        return name, path
+        return _choose_handout(name, [cases])[0] or name, path or cases.parent
+    bundles = sorted(cases for cases in start.glob(f"**/{BUNDLE_FOLDER}") if bundle_data.read_id(cases))
+    if not bundles:
+        return name, path or Path()
+    own_id, handout = _choose_handout(name, bundles)
+    if not any(map(is_source, submissions.read(start, exclude=[each.parent for each in bundles]).files)):
+        return own_id, handout
+    raise UsageError(f"There is work both in {handout} and beside it. Give the folder or the file that you mean.")
 
-    matching = [(own_id, folder) for own_id, folder in handouts if name in (None, own_id)]
+
+def _choose_handout(name: str | None, bundles: list[Path]) -> tuple[str, Path]:
+    """Return the id and the folder of the only handout that fits `name`, given each one's folder of public cases."""
+    handouts = [(bundle_data.read_id(cases), cases.parent) for cases in bundles]
+    matching = [(own_id, folder) for own_id, folder in handouts if not name or own_id in (name, "")]
     if len(matching) != 1:
         found = list_names([f"`{own_id}` in {folder}" for own_id, folder in handouts])
         raise UsageError(f"This is the work for {found}. Go to the folder of the one that you mean, or give its path.")
-    own_id, folder = matching[0]
-    return own_id, path if start.is_relative_to(folder) else folder
+    return matching[0]
 
 
 def read_work(path: Path) -> Submission:

@@ -8,6 +8,7 @@ from grader.gradebook.database import now
 from grader.gradebook.site_records import Request
 from grader.site.progress import class_progress, markers_of
 from grader.site.requests import requests_of
+from grader.site.schedule import find_schedule
 from grader.site.state import Site
 from grader.storage.digests import digest
 
@@ -62,8 +63,16 @@ def requests_and_flags(site: Site, assignment: str, student: str) -> dict[str, R
 
 def _found_flags(site: Site, assignment: str) -> dict[str, Request]:
     """Return the flags that the grader raises, by key. One is stored only when it is settled."""
-    info = site.class_info(assignment)
-    return {
-        digest({}, sorted(keys)): Request(keys[0], "", now(), f"The same source files as {', '.join(keys[1:])}.")
-        for keys in (info.identical if info else ())
+    if not (info := site.class_info(assignment)):
+        return {}
+    flags = {
+        digest({}, sorted(keys)): (keys[0], f"The same source files as {', '.join(keys[1:])}.")
+        for keys in info.identical
     }
+    broken = set(info.unbuilt).difference(info.fixed)
+    for student, attempts in site.credits(assignment).items():
+        if attempts and attempts[-1] in broken:
+            schedule = find_schedule(site, student, assignment, now())
+            if schedule.is_late or not schedule.policy.due:  # Until then, they can mend it themselves.
+                flags.setdefault(attempts[-1], (student, "Their latest hand-in does not build. It may need a fix."))
+    return {key: Request(student, "", now(), text) for key, (student, text) in flags.items()}

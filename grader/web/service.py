@@ -38,15 +38,17 @@ class MarkingService:
         self._watcher = ClassWatcher(SavedClass(out, last_valid))
         self._output = self._watcher.output
         self.out, self.notices = self._output.out, self._watcher.notices
+        self._results = self._watcher.results()  # It is renewed only at the start of a request.
         # The browser keeps unsaved changes under it, so it outlasts the server, and no other class has it.
-        self.class_id = digest({}, str(self.out.resolve()), self._watcher.results().info.scheme.id)
+        self.class_id = digest({}, str(self.out.resolve()), self._results.info.scheme.id)
         self._overview: JsonObject = {}
 
     def overview(self) -> JsonObject:
         """Return all that the page needs to act on a key: the items, and every student's marks."""
         revision = self._watcher.revision()  # first, so that a change meanwhile is not missed
         if revision != self._overview.get("revision"):  # Each open page asks every few seconds.
-            results, book = self._watcher.results(), self._output.book.read()
+            book = self._read_class()
+            results = self._results
             builder = RowBuilder(results, book)
             rows = builder.build_rows()
             has_held_cases = any(each.result.held for each in results.graded.values())
@@ -86,7 +88,7 @@ class MarkingService:
 
     def student(self, student_id: str) -> JsonObject:
         """Return the student's work: what the grader found, the files, the comments on them, and the history."""
-        book = self._output.book.read()
+        book = self._read_class()
         row, builder = self._find_row(student_id, book)
         student = row.student
         files, texts = self._submitted_files(row), self._text_files(row)
@@ -119,7 +121,7 @@ class MarkingService:
 
     def text(self, student_id: str, name: str) -> JsonObject:
         """Return the highlighted lines of one of the student's text files. Raise NotFound if there is none."""
-        row, _ = self._find_row(student_id, self._output.book.read())
+        row, _ = self._find_row(student_id, self._read_class())
         texts = self._text_files(row)
         if name not in texts:
             raise NotFound
@@ -129,7 +131,7 @@ class MarkingService:
 
     def file(self, student_id: str, name: str) -> bytes:
         """Return the bytes of one of the student's files. Raise NotFound if there is none."""
-        row, _ = self._find_row(student_id, self._output.book.read())
+        row, _ = self._find_row(student_id, self._read_class())
         files = self._submitted_files(row)
         if name not in files:
             raise NotFound
@@ -138,6 +140,7 @@ class MarkingService:
     def apply(self, requested: Sequence[Edit]) -> SaveResult:
         """Save the edits in order, up to the first that is refused. One whose id was saved before is skipped."""
         with self._output.book.edit() as book:
+            self._results = self._watcher.results()
             for position, edit in enumerate(requested):
                 try:
                     if not book.find_event(edit.id):
@@ -199,8 +202,13 @@ class MarkingService:
             edit = edit._replace(file=file, line=line, code=code)
         return edits.validate_comment_edit(book, row.key, texts, edit)
 
+    def _read_class(self) -> Gradebook:
+        """Renew the class's results, and return its book."""
+        self._results = self._watcher.results()
+        return self._output.book.read()
+
     def _items(self) -> Mapping[str, Item]:
-        return self._watcher.results().info.scheme.items
+        return self._results.info.scheme.items
 
     def _find_item(self, name: str) -> Item:
         if name not in self._items():
@@ -209,7 +217,7 @@ class MarkingService:
 
     def _find_row(self, student_id: str, book: Gradebook) -> tuple[GradeRow, RowBuilder]:
         """Return the row of the student with this page id, and its builder; or raise NotFound."""
-        builder = RowBuilder(self._watcher.results(), book)
+        builder = RowBuilder(self._results, book)
         # A change may have waited in a browser while a run gave its student a new key.
         by_key = {key: student for student, record in builder.records.items() for key in record.former_keys}
         by_key |= {student.person.key: student for student in builder.records}
@@ -227,11 +235,11 @@ class MarkingService:
 
     def _work_digests(self, student: Student) -> tuple[str, ...]:
         """Return the digest of each of the student's attempts."""
-        graded = self._watcher.results().graded
+        graded = self._results.graded
         return tuple(graded[attempt].work for attempt in student.attempts)
 
     def _submitted_files(self, row: GradeRow) -> dict[str, bytes]:
-        return self._watcher.results().submissions.read(row.work)
+        return self._results.submissions.read(row.work)
 
     def _text_files(self, row: GradeRow) -> dict[str, str]:
         """Return the texts of the submission that counts for the row, by the names that comments use."""

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import socket
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -281,6 +282,12 @@ def test_an_unsafe_site_does_not_start(tmp_path, settings, args, message):
 
 def test_a_course_has_one_site_at_a_time(site):
     assert "running already" in site.course.run("serve", "--port", "0", status=2)
+
+
+def test_one_markers_tab_cannot_save_as_another_who_has_signed_in_since(site, visitors):
+    headers = {"X-Class": re.search(r'name="class-id" content="(\w+)"', visitors[TA].page("/staff/hw/marking/"))[1]}
+    replies = [visitors[each].ask("POST", "/staff/hw/marking/api/edits", "[]", headers) for each in STAFF]
+    assert [reply.status for reply in replies] == [200, 403]
 
 
 def test_a_ta_sees_no_other_tas_mean(site, visitors):

@@ -91,7 +91,7 @@ def test_no_link_is_made_for_an_unencrypted_address(course):
 
 class Inbox:
     def __init__(self):
-        self.messages, self.refused = [], set()
+        self.messages, self.refused, self.full = [], set(), set()
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address in self.refused:
@@ -100,6 +100,8 @@ class Inbox:
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
+        if self.full.intersection(envelope.rcpt_tos):
+            return "552 The mailbox is full"
         text = message_from_bytes(envelope.content, policy=policy.default).get_content()
         self.messages.append((*envelope.rcpt_tos, next(word for word in text.split() if "/sign-in#" in word)))
         return "250 OK"
@@ -128,10 +130,10 @@ def inbox(monkeypatch):
 
 
 def test_each_person_is_mailed_their_own_link_once(course, inbox):
-    inbox.refused = {"bb202@x.edu"}
-    assert "refused the addresses of bb202" in course.run("invite", "--send", status=3)
-    inbox.refused = set()
-    assert "Mailed 1 link." in course.run("invite", "--send")
+    inbox.refused, inbox.full = {"bb202@x.edu"}, {"cc303@x.edu"}
+    assert "refused the mail to bb202, cc303" in course.run("invite", "--send", status=3)
+    inbox.refused = inbox.full = set()
+    assert "Mailed 2 links." in course.run("invite", "--send")
     assert [f"{owner(course, link)}@x.edu" for _, link in inbox.messages] == [address for address, _ in inbox.messages]
     assert len(inbox.messages) == 7
     assert not (course.out / "invitations.csv").exists()

@@ -74,6 +74,24 @@ def test_a_syntax_error_that_earns_nothing_is_free_and_shows_no_hidden_case(site
     assert site.await_class(name)["aa101"] == "10"
 
 
+@pytest.mark.parametrize("later", [f"{SLIP}\nprint(f(int(input())))", "def f(n) return"])
+def test_later_work_is_marked_in_an_assignment_without_automatic_points(site, ann, later):
+    name = add_assignment(site.course, f"essay{len(later)}", hidden="[]", **{"public.yaml": STYLE})
+    ann.hand_in(name, "def f(n): pass")
+    assert ann.hand_in(name, later)["progress"] == "This is attempt 2."
+
+
+def test_staff_are_told_of_a_last_hand_in_that_does_not_build_once_it_is_due(site, ann):
+    name, tom = add_assignment(site.course, "passed-over"), site.visitor("tom")
+    for work in (BAD, UNBUILT):
+        ann.hand_in(name, work)
+    site.await_class(name)
+    assert "a later upload did not build" in site.course.column(f"{name}/grades.csv", "status")["aa101"]
+    assert "It may need a fix" not in tom.page(student_path(name, "aa101"))
+    site.course.edit(f"testcases/{name}/assignment.yaml", OPEN, f"opens: 2020-01-01\ndue: {PAST}\n")
+    assert "It may need a fix" in tom.page("/queue")
+
+
 def test_hidden_cases_are_not_shown_in_full_to_a_student_who_can_still_hand_in(site, ann):
     name = add_assignment(site.course, "revealed", f"opens: 2020-01-01\ndue: {PAST}\nlate: {{closes: 60d}}")
     ann.hand_in(name, BAD)

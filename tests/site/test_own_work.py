@@ -46,6 +46,14 @@ def test_one_assignments_work_is_not_sent_for_another(handouts, monkeypatch, fol
         find_work(name, None)
 
 
+def test_a_handout_is_found_at_any_depth_but_not_chosen_over_work_beside_it(handouts, monkeypatch):
+    monkeypatch.chdir(handouts)
+    inner = (handouts / "hw2").rename(write(handouts / "unzipped", {}) / "hw2")
+    assert find_work("hw2", None) == ("hw2", inner.resolve())
+    with pytest.raises(UsageError, match="and beside it"):
+        find_work("hw2", write(handouts, {"main.py": "mine"}))
+
+
 def test_an_old_archive_beside_the_sources_is_left_out(tmp_path):
     assert list(read_work(write(tmp_path, {"main.py": "new", "work.zip": "old"})).files) == ["main.py"]
 

@@ -131,7 +131,7 @@ class PythonRunner(Runner):
             entry_class=stem[:1].upper() + stem[1:],
             left_out=self._missing_name_reasons(code.below_cut, omitted),
             not_run=code.not_run(self._graded[self._module]),
-            is_partial=not all(each.is_expected for each in omitted),
+            is_partial=any(module.broken for module in students.values()),
         )
 
     def _compile(self, code: EntryCode, files: Mapping[str, bytes], provided: Mapping[str, bytes]) -> None:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from grader.course.refresh import refresh_course
 from grader.engine.batch.pool import GradingTask, TaskResult
 from grader.gradebook.class_store import StoredSubmission
 from grader.gradebook.database import now
@@ -55,7 +56,7 @@ class Dispatcher:
             graded = self._store_results(finished)
             self._site.refresh()
             self._start_tasks()
-            self._follow_roster()
+            self._follow_settings()
             self._start_class_run()
             self._warm_up()
         except (GraderError, UsageError, OSError) as error:
@@ -125,12 +126,13 @@ class Dispatcher:
         missing = missing_files(grader.assignment.handin.files, submission.files) if upload.is_check else []
         return _Task(grader, future, (f"This has no {', '.join(missing)}, which you must hand in.",) if missing else ())
 
-    def _follow_roster(self) -> None:
-        """Credit each graded class's work by the roster, whenever the course's files have changed and are valid."""
+    def _follow_settings(self) -> None:
+        """Bring the graded classes and their sheets in line with the course's files, if those have changed."""
         site = self._site
         if self._followed != site.settings_version and not site.problems:
             self._followed = site.settings_version  # A failure must not stop the queue at every step.
             site.records.sync()
+            refresh_course(site.records)
 
     def _start_class_run(self) -> None:
         """Start one class's run, if the queue has no more hand-ins for it and its assignment is sound."""

@@ -31,13 +31,21 @@ async def _open_class(visit: Visit) -> OpenClass:
 
 @routes.add("GET", _PAGE, Access.STAFF)
 async def show_marking_page(visit: Visit) -> web.Response:
-    # The browser keeps unsaved changes under it, and must not send one marker's as another's.
-    class_id = digest({}, (await _open_class(visit)).api.class_id, visit.account.id)
+    class_id = _class_id(visit, await _open_class(visit))
     return page_response(class_id, visit.services.address.root, home=visit.url("staff", visit.assignment))
 
 
+def _class_id(visit: Visit, open_class: OpenClass) -> str:
+    """Return the id under which a browser keeps this marker's unsaved changes, which must not be sent as another's."""
+    return digest({}, open_class.api.class_id, visit.account.id)
+
+
 async def _call_api(handler: ApiHandler, visit: Visit) -> web.Response:
-    return await handler((await _open_class(visit)).api, visit.request)
+    open_class = await _open_class(visit)
+    if visit.request.headers.get("X-Class") not in (None, _class_id(visit, open_class)):
+        text = f"This browser is signed in as {visit.account.name} now. Sign in again to go on in this tab."
+        raise Refusal(text, HTTPStatus.FORBIDDEN)
+    return await handler(open_class.api, visit.request)
 
 
 routes += [Route(method, _PAGE + path, Access.STAFF, partial(_call_api, each)) for method, path, each in API_ROUTES]

@@ -1,5 +1,5 @@
 // Requests to the server.
-import { readShared, writeShared } from "./storage.js";
+import { CLASS, readShared, writeShared } from "./storage.js";
 
 const TIMEOUT = 10_000; // ms without an answer
 /** On the course's site, the address of the assignment's page. There a cookie signs the marker in, and not a token. */
@@ -16,7 +16,7 @@ export async function request(path, { body, signal } = {}) {
   const timeout = new AbortController();
   const timer = setTimeout(() => timeout.abort(), TIMEOUT);
   signal?.addEventListener("abort", () => timeout.abort());
-  const options = { headers: siteHome ? {} : { "X-Token": token() }, signal: timeout.signal };
+  const options = { headers: siteHome ? { "X-Class": CLASS } : { "X-Token": token() }, signal: timeout.signal };
   if (body) Object.assign(options, { method: "POST", body: JSON.stringify(body) });
   let response, content;
   try {

@@ -1,5 +1,5 @@
 // What the browser keeps for this class. Each tab has its own record, and holds a lock on it for as long as it is open.
-const CLASS = document.querySelector("meta[name=class-id]").content;
+export const CLASS = document.querySelector("meta[name=class-id]").content;
 const TAB_PREFIX = `${CLASS} tab `;
 const RELOAD_TIMEOUT = 2000; // ms for the previous page of this tab to release the lock
 
