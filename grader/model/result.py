@@ -237,7 +237,7 @@ class Result:
 
     @property
     def is_unbuilt(self) -> bool:
-        """Whether the work did not build, or only in part, and has earned none of the automatic points that there are."""
+        """Whether the work did not build, or only in part, and earned none of the automatic points on offer."""
         has_fault = self.is_partly_built or any(case.verdict is Verdict.NOT_BUILT for case in self.cases)
         return has_fault and self.score == 0 < self.max_score
 
