@@ -11,10 +11,9 @@ def stack():
         yield stack
 
 
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    """One site for a module, to which each test adds an assignment of its own."""
-    with ExitStack() as stack:
-        running = RunningSite(site_course(tmp_path_factory.mktemp("site")), stack)
-        yield running
+@pytest.fixture
+def site(tmp_path_factory, stack):
+    """A site for one test, as tests that share one also share its students' rate limits."""
+    running = RunningSite(site_course(tmp_path_factory.mktemp("site")), stack)
+    yield running
     assert "Traceback" not in running.log.read_text()

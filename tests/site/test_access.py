@@ -6,6 +6,7 @@ import re
 import socket
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from io import BytesIO
 from textwrap import dedent
 from unittest.mock import Mock
@@ -83,6 +84,15 @@ NAMES = {"/static": "site.js", "/page": "main.js", "/assignments": "figure.png"}
 
 def fill(route):
     return route.format(**VALUES, name=NAMES.get(f"/{route.split('/')[1]}")) + "?name=page.html"
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """One site for all routes. Together, these tests stay below each student's rate limit."""
+    with ExitStack() as stack:
+        running = RunningSite(site_course(tmp_path_factory.mktemp("site")), stack)
+        yield running
+    assert "Traceback" not in running.log.read_text()
 
 
 @pytest.fixture(scope="module")
