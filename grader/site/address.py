@@ -1,10 +1,10 @@
 """Where the site is reached. A token may travel only over HTTPS, or within one machine."""
 
-import ipaddress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from grader.model.errors import UsageError
+from grader.model.hosts import is_loopback
 
 USUAL_PORT = 8780
 SIGN_IN_PATH = "/sign-in"
@@ -58,11 +58,3 @@ def parse_link(link: str) -> tuple[Address, str]:
     except ValueError:
         pass
     raise UsageError(f"That is not a whole personal link. Yours looks like https://HOST{SIGN_IN_PATH}#CODE.")
-
-
-def is_loopback(host: str) -> bool:
-    """Return whether a host literally names this machine. No name is resolved."""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"

@@ -11,9 +11,9 @@ from email.utils import formatdate, make_msgid, parseaddr
 from urllib.parse import urlsplit
 
 from grader.model.errors import GraderError, UsageError
+from grader.model.hosts import is_loopback
 from grader.model.people import Account
 from grader.model.text import one_line
-from grader.site.address import is_loopback
 
 SERVER_VARIABLE, SENDER_VARIABLE = "GRADER_SMTP_URL", "GRADER_MAIL_FROM"
 USER_VARIABLE, PASSWORD_VARIABLE = "GRADER_SMTP_USER", "GRADER_SMTP_PASSWORD"

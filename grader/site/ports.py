@@ -6,7 +6,8 @@ from pathlib import Path
 
 from grader.model.course import Course
 from grader.model.errors import UsageError
-from grader.site.address import USUAL_PORT, Address, is_loopback
+from grader.model.hosts import is_loopback
+from grader.site.address import USUAL_PORT, Address
 from grader.site.folders import state_folder
 from grader.storage.output_files import write_file
 

@@ -1,9 +1,9 @@
 """Which addresses of a Dask scheduler are safe to send a course to."""
 
-import ipaddress
 import re
 
 from grader.model.errors import UsageError
+from grader.model.hosts import is_loopback
 
 _HOST = re.compile(r"(?:[a-z]+://)?(?:\[(?P<ipv6>[0-9a-f:]+)\]|(?P<name>[a-z0-9.]+))(?::[0-9]+)?")
 
@@ -13,7 +13,7 @@ def validate(address: str | None, allow_unencrypted: bool) -> None:
     if not address:
         if allow_unencrypted:
             raise UsageError("--allow-unencrypted has no effect without --cluster.")
-    elif not (allow_unencrypted or address.startswith("tls://") or _is_loopback(address)):
+    elif not (allow_unencrypted or address.startswith("tls://") or is_loopback(_host_of(address))):
         raise UsageError(
             f"The hidden cases, the reference and the students' work would go to {address} unencrypted, and whoever "
             "can reach that scheduler can run code on it. Give a tls:// address, or one on this machine, such as an "
@@ -21,12 +21,7 @@ def validate(address: str | None, allow_unencrypted: bool) -> None:
         )
 
 
-def _is_loopback(address: str) -> bool:
-    """Return whether the address literally names this machine. No host name is resolved."""
-    if not (found := _HOST.fullmatch(address.lower())):
-        return False
-    host = found["ipv6"] or found["name"]
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+def _host_of(address: str) -> str:
+    """Return the address's host; empty if it is not a plain one."""
+    found = _HOST.fullmatch(address.lower())
+    return (found["ipv6"] or found["name"]) if found else ""

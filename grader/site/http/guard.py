@@ -10,9 +10,10 @@ from aiohttp import web
 
 from grader.gradebook.database import signed_in_user
 from grader.model.errors import GraderError, UsageError
+from grader.model.hosts import is_loopback
 from grader.model.people import Account
 from grader.site import links
-from grader.site.address import Address, is_loopback
+from grader.site.address import Address
 from grader.site.errors import Missing, Refusal
 from grader.site.http.services import Services
 from grader.site.http.visit import Route, Visit
