@@ -18,7 +18,6 @@ from grader.gradebook.totals import compute_totals
 from grader.model.grade_state import GradeState
 from grader.model.grouping import group_pairs
 from grader.model.people import NO_ROW, Person, RosterEntry
-from grader.model.policy import NEVER
 from grader.model.students import Student
 from grader.model.term import Term, TermAssignment, TermCell, TermRow
 from grader.model.text import list_names, pluralize
@@ -59,7 +58,7 @@ class _TermCollector:
         bank = self._records.bank()
         assignments = []
         columns = {}
-        for name in sorted(policies, key=lambda name: (policies[name].due or NEVER, name)):
+        for name in course.assignments_by_due:
             assignment, columns[name] = self._read_assignment(name, bank)
             assignments.append(assignment)
 

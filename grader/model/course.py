@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.model.errors import Problem
-from grader.model.policy import Policy
+from grader.model.policy import NEVER, Policy
 
 COURSE_FILE = "course.yaml"
 OUT = "out"
@@ -42,6 +42,11 @@ class Course:
     def out(self) -> Path:
         """The folder for the gradebook, the term's files, and a subfolder for each assignment."""
         return self.folder / OUT
+
+    @property
+    def assignments_by_due(self) -> list[str]:
+        """The assignments' ids by their due dates. Those without one come last."""
+        return sorted(self.policies, key=lambda name: (self.policies[name].due or NEVER, name))
 
     @property
     def sheets(self) -> dict[str, Path]:

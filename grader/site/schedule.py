@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from grader.gradebook.course_rules import StudentExceptions
 from grader.gradebook.site_records import ReleasedFeedback, Upload
-from grader.model.policy import NEVER, Policy
+from grader.model.policy import Policy
 from grader.model.text import format_points, pluralize
 from grader.site.errors import Missing
 from grader.site.state import Site
@@ -71,8 +71,7 @@ class Schedule:
 def open_assignments(site: Site, now: datetime) -> list[str]:
     """Return the ids of the assignments that students can see, by due date."""
     policies = site.course.policies
-    names = [name for name, policy in policies.items() if policy.opens and policy.opens <= now]
-    return sorted(names, key=lambda name: (policies[name].due or NEVER, name))
+    return [name for name in site.course.assignments_by_due if (opens := policies[name].opens) and opens <= now]
 
 
 def open_schedule(site: Site, student: str, assignment: str, now: datetime) -> Schedule:

@@ -6,7 +6,7 @@ from aiohttp import web
 
 from grader.gradebook.database import now
 from grader.model.people import Role
-from grader.model.policy import NEVER, Policy
+from grader.model.policy import Policy
 from grader.site import progress, staff_queue
 from grader.site.grading.messages import EVERY_ASSIGNMENT
 from grader.site.http.visit import Access, Routes, Visit
@@ -40,8 +40,7 @@ class _StudentLine(NamedTuple):
 
 async def home(visit: Visit) -> web.Response:
     def read(site: Site) -> dict[str, Any]:
-        policies = site.course.policies
-        names = sorted(policies, key=lambda name: (policies[name].due or NEVER, name))
+        names = site.course.assignments_by_due
         return {
             "assignments": [_assignment_line(site, name, _student_lines(site, name)) for name in names],
             "students": sum(not each.is_staff for each in site.accounts.values()),
