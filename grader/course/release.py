@@ -15,7 +15,7 @@ from grader.gradebook.output_dir import OutputDir
 from grader.gradebook.row_builder import RowBuilder
 from grader.gradebook.rows import GradeRow
 from grader.gradebook.site_records import ReleasedFeedback
-from grader.gradebook.tables import encode, read_records, replace_records
+from grader.gradebook.tables import encode, read_records, replace_records, store_as_blob
 from grader.model.errors import UsageError
 from grader.model.grade_state import GradeState
 from grader.model.grouping import group_pairs
@@ -196,7 +196,7 @@ def _result_to_release(row: GradeRow, before: Release | None) -> Result:
 
 def _store_feedback(output: OutputDir, result: Result, reveal: str) -> ReleasedFeedback:
     """Store the student's view of a result for the course's site, and return the record that leads to it."""
-    view = output.database.write_blob(encode(result.for_student(reveal)).encode())
+    view = store_as_blob(output.database, result.for_student(reveal))
     return ReleasedFeedback(view, result.total, result.max_score + result.manual_max)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from grader.gradebook.class_results import ClassInfo, ClassResults, GradedSubmission
 from grader.gradebook.database import Database, Table
 from grader.gradebook.submissions import SubmissionStore
-from grader.gradebook.tables import decode, encode, read_records, replace_records
+from grader.gradebook.tables import decode, read_records, replace_records, store_as_blob
 from grader.model.attempts import Attempt
 from grader.model.grouping import group_pairs
 from grader.model.people import Person, RosterEntry
@@ -89,7 +89,7 @@ class ClassStore:
         database = self._database
 
         def save_result(result: Result) -> str:
-            return database.write_blob(encode(result).encode())
+            return store_as_blob(database, result)
 
         empty_result = results.empty_result() if with_empty_result else None
         with database.transaction():

@@ -22,6 +22,11 @@ def decode(database: Database, kind: type[T], text: str | bytes | None) -> T:
         raise database.damage_error(error) from None
 
 
+def store_as_blob(database: Database, record: object) -> str:
+    """Store a large record, such as a result, and return its digest."""
+    return database.write_blob(encode(record).encode())
+
+
 def read_records(database: Database, table: Table, assignment: str, kind: type[T]) -> dict[str, T]:
     """Return an assignment's current records in a table, by key."""
     return {key: decode(database, kind, text) for key, text in database.read(table, assignment).items()}

@@ -44,7 +44,7 @@ def mailed_accounts(site: Site) -> set[Account]:
 
 
 def _owner(site: Site, link: Link) -> Account | None:
-    account = site.accounts.get(link.account) or site.accounts.get(site.current_id(link.account))
+    account = site.current_account(link.account)
     is_same_address = account and normalize_text(link.email) in ("", normalize_text(account.email))
     return account if is_same_address else None
 

@@ -117,8 +117,12 @@ class Site:
         assert self.records.roster
         return self.records.roster.current_id(student)
 
+    def current_account(self, account_id: str) -> Account | None:
+        """Return the account that has this id, or had it."""
+        return self.accounts.get(account_id) or self.accounts.get(self.current_id(account_id))
+
     def name_of(self, account_id: str) -> str:
-        account = self.accounts.get(account_id) or self.accounts.get(self.current_id(account_id))
+        account = self.current_account(account_id)
         return account.name if account else account_id
 
     def cached(self, key: Hashable, version: object, compute: Callable[[], T]) -> T:

@@ -11,7 +11,7 @@ from grader.engine.batch.pool import GradingTask, TaskResult
 from grader.gradebook.class_store import StoredSubmission
 from grader.gradebook.database import now
 from grader.gradebook.site_records import Outcome, Upload, costs_no_attempt
-from grader.gradebook.tables import encode
+from grader.gradebook.tables import store_as_blob
 from grader.model.attempts import Attempt
 from grader.model.errors import GraderError, UsageError
 from grader.model.policy import NEVER
@@ -76,9 +76,7 @@ class Dispatcher:
             with site.database.transaction():
                 for upload, (result, _) in results.items():
                     task = self._tasks[upload]
-                    name = site.database.write_blob(
-                        encode(replace(result, notes=(*result.notes, *task.notes))).encode()
-                    )
+                    name = store_as_blob(site.database, replace(result, notes=(*result.notes, *task.notes)))
                     outcome = Outcome(name, costs_no_attempt(result), task.grader.batch.plan.tests_visibility)
                     site.outcomes.put(upload.assignment, str(upload.number), outcome)
         for upload, (_, records) in results.items():
