@@ -125,8 +125,9 @@ def _status(visit: Visit, site: Site, number: int) -> UploadStatus:
 @routes.add("GET", _UPLOAD, Access.STUDENT)
 async def show_upload(visit: Visit) -> web.Response:
     def read(site: Site) -> dict[str, Any]:
-        schedule, number = schedule_of(visit, site), int(visit.request.match_info["number"])
-        upload, status = uploads.find_upload(site, schedule, number), _status(visit, site, number)
+        schedule = schedule_of(visit, site)
+        upload = uploads.find_upload(site, schedule, int(visit.request.match_info["number"]))
+        status = results.upload_status(site, schedule, upload, paused=visit.services.grading.report.problems)
         report = Markup(html.render(status.result, is_fragment=True)) if status.result else None
         names = site.files.list_paths(upload.work)
         return {"schedule": schedule, "upload": upload, "status": status, "report": report, "names": names}
