@@ -2,23 +2,10 @@
 
 from contextlib import closing
 
-import pytest
-
 from grader import assignment as assignments
 from grader.course.class_intake import ClassOptions
 from grader.course.run import grade_class
 from grader.web.publisher import Publisher
-from tests.course.graded_course import GradedCourse
-
-
-@pytest.fixture(scope="module")
-def template(tmp_path_factory):
-    return GradedCourse.create(tmp_path_factory.mktemp("graded")).with_class()
-
-
-@pytest.fixture
-def graded(template, tmp_path):
-    return template.copy(tmp_path)
 
 
 def test_a_run_ends_with_the_exceptions_as_they_are_then(graded):

@@ -14,16 +14,6 @@ from tests.intake.builders import NAMES, canvas, folder, gradebook, gradescope, 
 TEAMS = {"aa101": "Owls", "bb202": "Owls"}
 
 
-@pytest.fixture(scope="module")
-def template(tmp_path_factory):
-    return GradedCourse.create(tmp_path_factory.mktemp("graded")).with_class()
-
-
-@pytest.fixture
-def graded(template, tmp_path):
-    return template.copy(tmp_path)
-
-
 def add_copy(course, name):
     """Copy `task` as another assignment, with the same due date."""
     shutil.copytree(course.folder / "testcases/task", course.folder / "testcases" / name)

@@ -14,11 +14,6 @@ def template(tmp_path_factory):
     return GradedCourse.create(tmp_path_factory.mktemp("graded"), settings=SETTINGS + CATEGORIES).with_class()
 
 
-@pytest.fixture
-def graded(template, tmp_path):
-    return template.copy(tmp_path)
-
-
 def totals(course):
     course.printed = course.run("term")
     return course.column("term.csv", "total")

@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.site.running_site import RunningSite, site_course
+from tests.site.running_site import new_site
 
 
 @pytest.fixture
@@ -12,8 +12,7 @@ def stack():
 
 
 @pytest.fixture
-def site(tmp_path_factory, stack):
+def site(tmp_path_factory):
     """A site for one test, as tests that share one also share its students' rate limits."""
-    running = RunningSite(site_course(tmp_path_factory.mktemp("site")), stack)
-    yield running
-    assert "Traceback" not in running.log.read_text()
+    with new_site(tmp_path_factory.mktemp("site")) as running:
+        yield running

@@ -180,6 +180,15 @@ class RunningSite:
         return self.course.column(f"{assignment}/grades.csv", "total")
 
 
+@contextlib.contextmanager
+def new_site(root):
+    """Run the site of a new course, and check at the end that it has met no unexpected error."""
+    with contextlib.ExitStack() as stack:
+        site = RunningSite(site_course(root), stack)
+        yield site
+    assert "Traceback" not in site.log.read_text()
+
+
 def student_path(assignment, student):
     return f"/staff/{assignment}/students/{page_id(student)}"
 

@@ -6,7 +6,6 @@ import re
 import socket
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from io import BytesIO
 from textwrap import dedent
 from unittest.mock import Mock
@@ -18,7 +17,7 @@ from grader.site.http.app import create_app
 from grader.site.uploads import MAX_UNPACKED_BYTES, MAX_UPLOAD_BYTES
 from grader.web.views import page_id
 from tests.course.graded_course import GOOD, HIDDEN
-from tests.site.running_site import OPEN, STYLE, RunningSite, Visitor, add_assignment, multipart, site_course
+from tests.site.running_site import OPEN, STYLE, RunningSite, Visitor, add_assignment, multipart, new_site, site_course
 from tests.site.running_site import student_path as path_of
 from tests.support import cli
 
@@ -89,10 +88,8 @@ def fill(route):
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     """One site for all routes. Together, these tests stay below each student's rate limit."""
-    with ExitStack() as stack:
-        running = RunningSite(site_course(tmp_path_factory.mktemp("site")), stack)
+    with new_site(tmp_path_factory.mktemp("site")) as running:
         yield running
-    assert "Traceback" not in running.log.read_text()
 
 
 @pytest.fixture(scope="module")
